@@ -61,10 +61,10 @@ class Counts:
 
     def add(self, table: Table, labels: NDArray, weights: NDArray) -> "Counts":
         old = self.rebinned(self.bins.covering(table.numbers))
-        in_bins = old.in_bins.copy()
-        in_categories = np.zeros((len(in_bins), table.n_categories))
-        in_categories[:, : old.in_categories.shape[1]] = old.in_categories
         cells = old.bins.locate(table.numbers), np.ascontiguousarray(table.codes, dtype=np.intp)
+        in_bins, in_categories = old.in_bins.copy(), old.in_categories.copy()
+        if new := table.n_categories - in_categories.shape[1]:
+            in_categories = np.pad(in_categories, ((0, 0), (0, new)))
         _tally(in_bins, in_categories, *cells, labels, weights)
         return Counts(old.bins, in_bins, in_categories)
 

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import betaln
+from scipy.stats import betabinom
 
 from incremental.compiled import compiled
 from incremental.inputs.arrays import ratio
@@ -37,10 +37,8 @@ def surprise(count: float, n: float, rate: float, strength: float) -> float:
     """The chance of `count` or more among n, if `strength` earlier rows had shown this rate."""
     if count <= n * rate:
         return 1.0
-    a, b, m = strength * rate + 0.5, strength * (1 - rate) + 0.5, np.arange(count, n + 1)
-    # SciPy's betabinom, whose checks take ten times as long as this.
-    log_ways = -np.log(n + 1) - betaln(m + 1, n - m + 1)
-    return float(np.exp(log_ways + betaln(m + a, n - m + b) - betaln(a, b)).sum())
+    a, b = strength * rate + 0.5, strength * (1 - rate) + 0.5
+    return float(betabinom.pmf(np.arange(count, n + 1), n, a, b).sum())
 
 
 def error_alarm(latest: NDArray, record: NDArray, classes: NDArray) -> str | None:
@@ -115,20 +113,43 @@ def observe(traits: NDArray, labels: NDArray, profile: NDArray, evidence: NDArra
 
     `profile` (C, 3, T) holds each class's count, mean and variance of each trait. NaN is no value.
     """
-    sizes = np.bincount(labels)
+    slopes, variances = np.empty(traits.shape[1]), np.empty(traits.shape[1])
+    for k, size in enumerate(np.bincount(labels)):
+        for t in range(len(slopes) if size else 0):
+            count, mean = profile[k, 0, t], profile[k, 1, t]
+            spread = max(math.sqrt(profile[k, 2, t]), 1e-9 * abs(mean), 1e-150)
+            slopes[t] = 1 / spread if count >= LEAST_SEEN else np.nan
+            # Student's variance, and the error of the mean, which the class's rows all share.
+            variances[t] = (count + size) / (count - 3)
+        for row in range(len(labels) if size else 0):
+            if labels[row] == k:
+                _add_scores(traits[row], profile[k, 1], slopes, variances, evidence)
     for row, k in enumerate(labels):
-        for t in range(traits.shape[1]):
-            count, gap = profile[k, 0, t], traits[row, t] - profile[k, 1, t]
-            if count >= LEAST_SEEN and not np.isnan(gap):
-                spread = max(math.sqrt(profile[k, 2, t]), 1e-9 * abs(profile[k, 1, t]), 1e-150)
-                evidence[0, t] += 1
-                evidence[1, t] += min(max(gap / spread, -CLIP), CLIP)
-                # Student's variance, and the error of the mean, which the class's rows all share.
-                evidence[2, t] += count / (count - 3) * (1 + sizes[k] / count)
-    for row, k in enumerate(labels):
-        for t in range(traits.shape[1]):
-            gap = traits[row, t] - profile[k, 1, t]
-            if not np.isnan(gap):
-                count = profile[k, 0, t] = min(profile[k, 0, t] + 1, PROFILE_ROWS)
-                profile[k, 1, t] += gap / count
-                profile[k, 2, t] = (1 - 1 / count) * (profile[k, 2, t] + gap * gap / count)
+        _add_values(traits[row], profile[k, 0], profile[k, 1], profile[k, 2])
+
+
+@compiled
+def _add_scores(
+    values: NDArray, means: NDArray, slopes: NDArray, variances: NDArray, evidence: NDArray
+) -> None:
+    counts, totals, of_totals = evidence[0], evidence[1], evidence[2]
+    for t in range(len(values)):
+        score, variance = (values[t] - means[t]) * slopes[t], variances[t]
+        judged = score == score
+        score = score if score < CLIP else CLIP
+        score = score if score > -CLIP else -CLIP
+        counts[t] += 1.0 if judged else 0.0
+        totals[t] += score if judged else 0.0
+        of_totals[t] += variance if judged else 0.0
+
+
+@compiled
+def _add_values(values: NDArray, counts: NDArray, means: NDArray, variances: NDArray) -> None:
+    for t in range(len(values)):
+        gap = values[t] - means[t]
+        present = 1.0 if gap == gap else 0.0
+        count, gap = counts[t] + present, gap if gap == gap else 0.0
+        counts[t] = count = count if count < PROFILE_ROWS else PROFILE_ROWS
+        share = present / (count if count > 1 else 1.0)
+        means[t] += gap * share
+        variances[t] = (1 - share) * (variances[t] + gap * gap * share)

@@ -4,6 +4,7 @@ import warnings
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import replace
+from itertools import repeat
 from typing import Any, ClassVar, Generic, Self
 
 import numpy as np
@@ -19,11 +20,12 @@ from incremental.core.metrics import SURE, log_odds
 from incremental.core.recent import Recent
 from incremental.core.reports import HISTORY_LENGTH, Report
 from incremental.core.settings import changed_names, defaults_of, doubts_of_fixed, doubts_of_flags
-from incremental.core.state import Learned, State
+from incremental.core.state import Learned, State, batch_generator
 from incremental.core.watch import Forecast, Watch, sample_of, scores_before
 from incremental.inputs import labels
 from incremental.inputs.arrays import rearranged
 from incremental.inputs.batch import CheckedBatch, read_weights
+from incremental.inputs.caching import amended
 from incremental.inputs.frames import read_frame
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.layouts import Relayout, found_texts, relayout
@@ -252,7 +254,7 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
         """The learner as the next batch finds it: its settings, and which of them are new."""
         estimator: Any = type(self)
         defaults = defaults_of(estimator)
-        settings = {name: getattr(self, name) for name in defaults}
+        settings = dict(zip(defaults, map(getattr, repeat(self), defaults), strict=True))
         changed = changed_names(settings, state.settings) if state else set(settings)
         if not changed:
             return self, settings, changed, {}
@@ -285,11 +287,9 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
             state = learner._laid_out(state, found_texts(state.schema, batch.schema))
         learned, watch, forecast = learner._before_learning(state, batch, changed)
         learned, watch, alarms = learner._watched(learned, watch, batch, forecast)
-        updated, report = learner._learn(
-            learned, batch, np.random.default_rng([seed, batch.number])
-        )
+        updated, report = learner._learn(learned, batch, batch_generator(seed, batch.number))
         if watch:
-            report = replace(report, alarms=alarms, **scores_before(batch, forecast))
+            report = amended(report, alarms=alarms, **scores_before(batch, forecast))
         return State(
             schema=batch.schema,
             classes=batch.classes,
@@ -305,20 +305,20 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
 
     def _before_learning(
         self, state: State[Learned] | None, batch: CheckedBatch, changed: set[str]
-    ) -> tuple[Learned | None, Watch | None, Forecast | None]:
+    ) -> tuple[Learned | None, Watch | None, Forecast]:
         """Forecast the batch, and make room for its classes and its categories."""
         if state is None:
-            return None, None, None
-        learned, watch, forecast, source = state.learned, state.watch, None, None
-        if np.count_nonzero(batch.is_new):
+            return None, None, Forecast.none()
+        learned, watch, source = state.learned, state.watch, None
+        if len(batch.classes) > len(state.classes):
             source = labels.class_positions(state.classes, batch.classes)
         if self._is_watched:
-            known = batch.labels != UNLABELED
-            rows = known.nonzero()[0]
-            if len(rows) < len(known):
-                rows = np.union1d(rows, sample_of(np.flatnonzero(~known), batch.table))
-            table = batch.table if len(rows) == len(known) else batch.table[rows]
-            truth = batch.labels[rows]
+            rows, shown = np.arange(len(batch.labels)), batch
+            if not batch.is_labeled:
+                known = batch.labels != UNLABELED
+                rows = np.union1d(rows[known], sample_of(rows[~known], batch.table))
+                shown = batch.take(rows) if len(rows) < len(known) else batch
+            table, truth = shown.table, shown.labels
             if source is not None:
                 truth = np.where(truth == UNLABELED, UNLABELED, source[truth])
             if batch.schema is not state.schema:
@@ -326,10 +326,12 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
                 places = np.arange(batch.schema.n_columns)
                 watch = watch and watch.take_columns(relayout(state.schema, batch.schema, places))
             learned, chances, novelty = self._answering(state)._forecast(
-                learned, table, truth, batch.weights[rows]
+                learned, table, truth, shown.weights
             )
             chances = chances if source is None else rearranged(chances, source, axis=1)
-            forecast = Forecast(rows, chances, novelty)
+            forecast = Forecast.of(rows, chances, novelty)
+        else:
+            forecast = Forecast.none()
         if changed:
             learned = self._reconfigured(learned, changed)
         if source is not None:
@@ -344,7 +346,7 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
         learned: Learned | None,
         watch: Watch | None,
         batch: CheckedBatch,
-        forecast: Forecast | None,
+        forecast: Forecast,
     ) -> tuple[Learned | None, Watch | None, tuple[str, ...]]:
         """Show the batch to the watch. Once it has seen enough, judge the stream and the scales."""
         if not self._is_watched:

@@ -1,8 +1,7 @@
 """Reading a call's arguments into a checked batch, and the doubts that they raise."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,8 +17,7 @@ from incremental.inputs.reading import Doubts, encode, extended_schema
 from incremental.inputs.schema import Schema
 
 
-@dataclass(frozen=True)
-class Intake:
+class Intake(NamedTuple):
     """How one estimator reads a batch."""
 
     owner: str

@@ -32,21 +32,29 @@ def conformal_rank(scores: NDArray, known: NDArray) -> NDArray[np.float64]:
 @compiled
 def _ranks(scores: NDArray, known: NDArray) -> NDArray:
     """Among `known` scores that are sorted."""
-    n, first, found = len(known), 0, np.empty(len(scores))
-    ranks, span = np.empty(n), known[-1] - known[0] if known[-1] > known[0] else 1.0
-    for last in range(n):
-        if last == n - 1 or known[last + 1] != known[last]:
-            ranks[first : last + 1], first = (first + last + 2) / 2 / (n + 1), last + 1
+    n, found = len(known), np.empty(len(scores))
+    span = known[-1] - known[0] if known[-1] > known[0] else 1.0
     for i, score in enumerate(scores):
         at = np.searchsorted(known, score)
+        below, above = _rank(known, max(at - 1, 0)), _rank(known, min(at, n - 1))
         if at == 0:
-            found[i] = ranks[0] / (1 + (known[0] - score) / span)
+            found[i] = above / (1 + (known[0] - score) / span)
         elif at == n:
-            found[i] = 1 - (1 - ranks[-1]) / (1 + (score - known[-1]) / span)
+            found[i] = 1 - (1 - below) / (1 + (score - known[-1]) / span)
         else:
             short = (known[at] - score) / (known[at] - known[at - 1])
-            found[i] = ranks[at] - short * (ranks[at] - ranks[at - 1])
+            found[i] = above - short * (above - below)
     return found
+
+
+@compiled
+def _rank(known: NDArray, at: int) -> float:
+    first = last = at
+    while first > 0 and known[first - 1] == known[at]:
+        first -= 1
+    while last < len(known) - 1 and known[last + 1] == known[at]:
+        last += 1
+    return (first + last + 2) / 2 / (len(known) + 1)
 
 
 @dataclass(frozen=True)

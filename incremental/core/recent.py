@@ -26,6 +26,7 @@ _LEAST_VALUES = 12  # with fewer, a majority is chance
 _ROUNDING = 1e-12
 _BLUR = 1 / 16  # of the gap to a neighbor, which is little enough to follow a jump at once
 _TIE = 1e-6  # of the range, so that a repeated value is soon kept as it is
+_ABREAST = 64  # columns that are sorted together, within the cache
 _STRIDES = ((5**0.5 - 1) / 2, 2**0.5 - 1)  # whose multiples fill [0, 1) evenly and independently
 
 
@@ -55,15 +56,13 @@ class Recent:
         of_classes = rearranged(self.quantiles, classes, fill=np.nan)
         return Recent(rearranged(of_classes, numbers, 1, np.nan), rearranged(self.mass, classes))
 
-    def add(self, numbers: NDArray, labels: NDArray, turn: int) -> "Recent":
-        """`turn` is any number that differs from batch to batch."""
+    def add(self, numbers: NDArray, labels: NDArray, turn: int, n_slots: int = 0) -> "Recent":
+        """Take in the labeled rows, but for their slots, which never call for a new scale.
+
+        `turn` is any number that differs from batch to batch.
+        """
         quantiles, mass = self.quantiles.copy(), self.mass.copy()
-        for k in set(labels.tolist()):
-            own = numbers[labels == k]
-            own = np.sort(own[:: 1 + len(own) // (4 * N_QUANTILES)].T, axis=1)
-            counted = min(own.shape[1], N_QUANTILES)
-            mass[k] = min(mass[k] + counted, MEMORY)
-            _blend(quantiles[k], np.ascontiguousarray(own), counted / mass[k], turn)
+        _add(quantiles, mass, np.ascontiguousarray(numbers), labels, n_slots, turn)
         return Recent(quantiles, mass)
 
     def rescaling(self, center: NDArray, deviation: NDArray, arriving: NDArray) -> Rescaling | None:
@@ -115,32 +114,74 @@ def _bulk(values: NDArray) -> tuple[NDArray, NDArray]:
 
 
 @compiled
-def _blend(kept: NDArray, new: NDArray, share: float, turn: int) -> None:
-    """In place, give the new values `share` of each column's places. Both are sorted, gaps last."""
-    size = kept.shape[1]
-    for column in range(len(kept)):
-        old = kept[column].copy()
-        n_old, n_new = size - np.isnan(old).sum(), new.shape[1] - np.isnan(new[column]).sum()
-        coin, offset = (turn + column) * _STRIDES[0] % 1, (turn + column) * _STRIDES[1] % 1
-        from_new = min(max(int(share * size + coin), size - n_old), n_new)
-        from_old = min(size - from_new, n_old)
-        i = j = 0
-        fresh = np.zeros(size, dtype=np.bool_)
-        for place in range(from_old + from_new):
-            a = old[int((i + offset) * n_old / from_old)] if i < from_old else np.inf
-            b = new[column, int((j + offset) * n_new / from_new)] if j < from_new else np.inf
-            kept[column, place], fresh[place] = min(a, b), a > b or n_old == 1
-            i, j = i + (a <= b), j + (a > b)
-        _blur(kept[column, : from_old + from_new], fresh)
+def _add(
+    quantiles: NDArray, mass: NDArray, numbers: NDArray, labels: NDArray, n_slots: int, turn: int
+) -> None:
+    """In place, blend evenly spaced rows of each class into its quantiles."""
+    rows, new = np.empty(len(labels), dtype=np.intp), np.empty(4 * N_QUANTILES)
+    room, fresh = np.empty(N_QUANTILES), np.empty(N_QUANTILES, dtype=np.bool_)
+    for k in range(len(mass)):
+        n_rows = 0
+        for row, label in enumerate(labels):
+            rows[n_rows], n_rows = row, n_rows + (label == k)
+        if not n_rows:
+            continue
+        own = rows[: n_rows : 1 + n_rows // len(new)]
+        counted = min(len(own), N_QUANTILES)
+        mass[k] = min(mass[k] + counted, MEMORY)
+        for first in range(n_slots, numbers.shape[1], _ABREAST):
+            ordered = _sorted(numbers[:, first : first + _ABREAST], own)
+            for column in range(first, first + ordered.shape[1]):
+                n_new, kept = 0, quantiles[k, column]
+                for value in ordered[:, column - first]:
+                    new[n_new], n_new = value, n_new + (value < np.inf)
+                n_kept = _blend(kept, new[:n_new], counted / mass[k], turn + column, room, fresh)
+                _blur(room[:n_kept], fresh, kept)
 
 
 @compiled
-def _blur(values: NDArray, fresh: NDArray) -> None:
-    """In place, move fresh values toward their nearest neighbors, so that none is a row's own."""
-    gaps = np.diff(values)
-    tie = _TIE * gaps.sum()
-    for place in range(len(values)):
-        down = gaps[place - 1] if place > 0 else np.inf
-        up = gaps[place] if place < len(gaps) else np.inf
-        if fresh[place] and tie < min(down, up) < np.inf:
-            values[place] += _BLUR * (up if up < down else -down)
+def _sorted(numbers: NDArray, rows: NDArray) -> NDArray:
+    """Each column of these rows in order, a gap as infinity. All are sorted by the same steps."""
+    found = np.empty((len(rows), numbers.shape[1]))
+    for last, row in enumerate(rows):
+        new = found[last]
+        for j in range(len(new)):
+            new[j] = numbers[row, j] if numbers[row, j] == numbers[row, j] else np.inf
+        for earlier in found[:last]:
+            for j in range(len(new)):
+                a, b = earlier[j], new[j]
+                earlier[j], new[j] = a if a < b else b, b if a < b else a
+    return found
+
+
+@compiled
+def _blend(
+    old: NDArray, new: NDArray, share: float, turn: int, found: NDArray, fresh: NDArray
+) -> int:
+    """Fill `found`, giving the new values `share` of its places, and mark those as `fresh`.
+
+    All are sorted, gaps last. Returns how many places are filled.
+    """
+    size, n_old, n_new = len(old), 0, len(new)
+    for value in old:
+        n_old += value == value
+    coin, offset = turn * _STRIDES[0] % 1, turn * _STRIDES[1] % 1
+    from_new = min(max(int(share * size + coin), size - n_old), n_new)
+    from_old = min(size - from_new, n_old)
+    i = j = 0
+    for place in range(from_old + from_new):
+        a = old[int((i + offset) * n_old / from_old)] if i < from_old else np.inf
+        b = new[int((j + offset) * n_new / from_new)] if j < from_new else np.inf
+        found[place], fresh[place] = min(a, b), a > b or n_old == 1
+        i, j = i + (a <= b), j + (a > b)
+    return from_old + from_new
+
+
+@compiled
+def _blur(values: NDArray, fresh: NDArray, kept: NDArray) -> None:
+    """Copy to `kept`, moving fresh values toward their nearest neighbors: none is a row's own."""
+    for place, value in enumerate(values):
+        down = value - values[place - 1] if place > 0 else np.inf
+        up = values[place + 1] - value if place < len(values) - 1 else np.inf
+        moves = fresh[place] and _TIE * (values[-1] - values[0]) < min(down, up) < np.inf
+        kept[place] = value + _BLUR * (up if up < down else -down) if moves else value

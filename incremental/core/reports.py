@@ -3,6 +3,7 @@
 import textwrap
 from dataclasses import KW_ONLY, dataclass, field, fields
 from html import escape
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -27,14 +28,14 @@ def as_tuples(array: Any) -> tuple:
 
 def batch_facts(batch: CheckedBatch) -> dict[str, Any]:
     """The fields that every `Report` begins with."""
-    counts = batch.class_counts
+    classes, counts = as_tuples(batch.classes), as_tuples(batch.class_counts)
     return {
         "batch": batch.number,
         "n_rows": len(batch.table),
-        "classes": as_tuples(batch.classes),
-        "class_counts": as_tuples(counts),
-        "new_classes": as_tuples(batch.classes[batch.is_new]),
-        "absent_classes": as_tuples(batch.classes[counts == 0]),
+        "classes": classes,
+        "class_counts": counts,
+        "new_classes": tuple(compress(classes, batch.is_new.tolist())),
+        "absent_classes": tuple(compress(classes, [count == 0 for count in counts])),
     }
 
 

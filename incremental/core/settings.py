@@ -1,6 +1,7 @@
 """The constructor arguments in force at a batch, when `set_params` may have changed some."""
 
 import inspect
+import operator
 from collections.abc import Collection, Mapping
 from functools import cache
 from typing import Any
@@ -17,7 +18,10 @@ def defaults_of(estimator: Any) -> dict[str, Any]:
 
 
 def changed_names(now: Mapping[str, Any], before: Mapping[str, Any]) -> set[str]:
-    return {name for name, value in now.items() if not _same(value, before.get(name, value))}
+    """Arguments may be arrays or dicts of them, which == does not compare."""
+    if all(map(operator.is_, now.values(), map(before.get, now))):
+        return set()
+    return {name for name, value in now.items() if _shown(value) != _shown(before.get(name, value))}
 
 
 def doubts_of_flags(settings: Mapping[str, Any], defaults: Mapping[str, Any]) -> Doubts:
@@ -37,11 +41,6 @@ def doubts_of_fixed(
         f"{name}={before[name]!r}."
         for name in sorted(names)
     }
-
-
-def _same(one: Any, other: Any) -> bool:
-    """Arguments may be arrays or dicts of them, which == does not compare."""
-    return one is other or _shown(one) == _shown(other)
 
 
 def _shown(value: Any) -> str:

@@ -1,7 +1,8 @@
 """All that a fitted model knows."""
 
 from dataclasses import dataclass
-from typing import Any, Generic, TypeVar
+from functools import cached_property
+from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -45,3 +46,20 @@ class State(Generic[Learned]):
     def generator(self) -> np.random.Generator:
         """For a change between batches."""
         return np.random.default_rng([self.seed, self.n_batches, 1])
+
+
+def batch_generator(seed: int, number: int) -> np.random.Generator:
+    """Seeded at its first use, since that is dear and most single rows draw nothing."""
+    return cast(np.random.Generator, _Unseeded([seed, number]))
+
+
+@dataclass
+class _Unseeded:
+    seeds: list[int]
+
+    @cached_property
+    def generator(self) -> np.random.Generator:
+        return np.random.default_rng(self.seeds)
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self.generator, name)

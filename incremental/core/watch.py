@@ -1,7 +1,7 @@
 """What a model remembers of its stream in order to notice a change in it."""
 
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -26,19 +26,25 @@ _VALUES_A_BATCH = 2**17  # a wider or longer batch is watched through a sample o
 _LEAST_CHANCE = 1e-15  # in the log loss, as scikit-learn once had it
 
 
-@dataclass(frozen=True)
-class Forecast:
+class Forecast(NamedTuple):
     """What a model made of some of a batch's rows, before it learned them."""
 
     rows: NDArray[np.intp]
     """(m,) All that are labeled, and a sample of the others."""
     probabilities: NDArray[np.float64]
     """(m, C) Over the batch's classes: 0 for a new one."""
-    novelty: NDArray[np.float64] | None
+    n_ranked: int
+    """The rows with a novelty: all or none."""
+    n_strangers: int
 
-    @property
-    def n_strangers(self) -> int:
-        return 0 if self.novelty is None else int(np.count_nonzero(self.novelty > alarms.STRANGE))
+    @classmethod
+    def none(cls) -> "Forecast":
+        return cls(np.zeros(0, dtype=np.intp), np.zeros((0, 0)), 0, 0)
+
+    @classmethod
+    def of(cls, rows: NDArray, probabilities: NDArray, novelty: NDArray | None) -> "Forecast":
+        ranks = [] if novelty is None else novelty.tolist()
+        return cls(rows, probabilities, len(ranks), sum(rank > alarms.STRANGE for rank in ranks))
 
 
 def traits(table: Table) -> NDArray[np.float64]:
@@ -61,10 +67,14 @@ def _traits(numbers: NDArray, codes: NDArray, width: int) -> NDArray:
 
 
 @compiled
-def _note_errors(
+def _noted(
     errors: NDArray, labels: NDArray, is_new: NDArray, rows: NDArray, chances: NDArray
-) -> None:
-    """Add a forecast to a watch's `errors`, and put its classes in place of missing `labels`."""
+) -> tuple[NDArray, NDArray]:
+    """A watch's `errors` with a forecast's; and the labels, with its classes for missing ones."""
+    errors, labels = errors.copy(), labels.copy()
+    for truth in labels:
+        if truth != UNLABELED:
+            errors[3, truth] += 1
     for at, row in enumerate(rows):
         truth, predicted = labels[row], chances[at].argmax()
         if truth == UNLABELED:
@@ -73,6 +83,7 @@ def _note_errors(
             errors[0, truth] += 1
             errors[1, truth] += predicted != truth
             errors[2, truth] += 1 - chances[at, predicted]
+    return errors, labels
 
 
 @compiled
@@ -182,28 +193,19 @@ class Watch:
             self, profile=self.profile[..., :0].copy(), recent=recent, moves=np.zeros((3, 0))
         )
 
-    def shown(self, batch: CheckedBatch, forecast: Forecast | None) -> "Watch":
+    def shown(self, batch: CheckedBatch, forecast: Forecast) -> "Watch":
         """With this batch's evidence. An unlabeled row counts under its predicted class."""
-        labels, errors, counts = batch.labels.copy(), self.errors.copy(), self.counts.copy()
-        n_labeled = np.count_nonzero(labeled := labels != UNLABELED)
-        errors[3] += batch.class_counts
-        counts[0] += len(labels)
-        if forecast:
-            _note_errors(errors, labels, batch.is_new, forecast.rows, forecast.probabilities)
-            if forecast.novelty is not None:
-                counts[1] += len(forecast.novelty)
-                counts[2] += forecast.n_strangers
+        rows, chances, n_ranked, n_strangers = forecast
+        errors, labels = _noted(self.errors, batch.labels, batch.is_new, rows, chances)
+        counts = self.counts + np.array([len(labels), n_ranked, n_strangers], dtype=float)
         if not self.has_columns:
             return replace(self, errors=errors, counts=counts)
-        rows = sample_of((labels != UNLABELED).nonzero()[0], batch.table)
-        profile, moves, recent = self.profile.copy(), self.moves.copy(), self.recent
-        table = batch.table if len(rows) == len(labels) else batch.table[rows]
-        alarms.observe(traits(table), labels[rows], profile, moves)
-        if n_labeled:
-            numbers = batch.table.numbers[labeled if n_labeled < len(labels) else slice(None)]
-            if n_slots := batch.table.n_slots:  # as gaps, they never call for a new scale
-                numbers = np.where(np.arange(numbers.shape[1]) < n_slots, np.nan, numbers)
-            recent = recent.add(numbers, labels[labeled], batch.number)
+        table, profile, moves = batch.table, self.profile.copy(), self.moves.copy()
+        if len(labels) > WINDOW or not batch.is_labeled:
+            rows = sample_of(np.flatnonzero(labels != UNLABELED), table)
+            table, labels = table[rows], labels[rows]
+        alarms.observe(traits(table), labels, profile, moves)
+        recent = self.recent.add(batch.table.numbers, batch.labels, batch.number, table.n_slots)
         return Watch(self.record, profile, recent, errors, moves, counts)
 
     def judged(self, schema: Schema, classes: NDArray) -> tuple["Watch", tuple[str, ...]]:
@@ -222,19 +224,18 @@ class Watch:
         return replace(self, record=record, **cleared), tuple(filter(None, raised))
 
 
-def scores_before(batch: CheckedBatch, forecast: Forecast | None) -> dict[str, Any]:
+def scores_before(batch: CheckedBatch, forecast: Forecast) -> dict[str, Any]:
     """The fields of a `Report` that say how the forecast did."""
-    facts: dict[str, Any] = {"recall_before": (None,) * len(batch.classes)}
-    if forecast is None:
-        return facts
-    if forecast.novelty is not None:
-        facts["stranger_share"] = forecast.n_strangers / len(forecast.novelty)
+    facts: dict[str, Any] = {}
+    if forecast.n_ranked:
+        facts["stranger_share"] = forecast.n_strangers / forecast.n_ranked
     truth = batch.labels, batch.weights, batch.is_new
     totals, hits, known, loss = _scores(*truth, forecast.rows, forecast.probabilities)
     totals, hits = totals.tolist(), hits.tolist()
+    recalls = [hit / total if total else None for hit, total in zip(hits, totals, strict=True)]
+    facts["recall_before"] = tuple(recalls)
     if any(totals):
-        recalls = (hit / total if total else None for hit, total in zip(hits, totals, strict=True))
-        facts |= {"recall_before": tuple(recalls), "accuracy_before": sum(hits) / sum(totals)}
+        facts["accuracy_before"] = sum(hits) / sum(totals)
     if known:
         facts["log_loss_before"] = loss / known
     return facts

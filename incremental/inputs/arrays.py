@@ -33,8 +33,9 @@ def _ratio(numerator: NDArray, denominator: NDArray, undefined: float) -> NDArra
 def softmax(logs: NDArray, axis: int) -> NDArray[np.float64]:
     """As SciPy's, which is slow for few rows or few classes. The axis must be the last."""
     assert axis in (-1, logs.ndim - 1)
-    rows = np.ascontiguousarray(logs, dtype=float).reshape(-1, logs.shape[-1])
-    return np.asarray(_softmax(rows, False).reshape(logs.shape))
+    if logs.ndim != 2:
+        return softmax(logs.reshape(-1, logs.shape[-1]), -1).reshape(logs.shape)
+    return _softmax(np.ascontiguousarray(logs, dtype=float), False)
 
 
 def log_softmax(logs: NDArray) -> NDArray[np.float64]:

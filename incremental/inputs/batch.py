@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from incremental.compiled import compiled
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import MAX_MAGNITUDE, Table
@@ -63,8 +64,28 @@ class CheckedBatch:
         )
 
     @cached_property
+    def class_totals(self) -> NDArray[np.float64]:
+        """(2, C) Each class's rows, and their weight."""
+        return _totals(self.labels, self.weights, len(self.classes))
+
+    @cached_property
     def class_counts(self) -> NDArray[np.intp]:
-        return np.bincount(self.labels[self.labels != UNLABELED], minlength=len(self.classes))
+        return self.class_totals[0].astype(np.intp)
+
+    @property
+    def is_labeled(self) -> bool:
+        """Whether every row is."""
+        return UNLABELED not in self.labels.tolist()
+
+
+@compiled
+def _totals(labels: NDArray, weights: NDArray, n_classes: int) -> NDArray:
+    totals = np.zeros((2, n_classes))
+    for row, k in enumerate(labels):
+        if k != UNLABELED:
+            totals[0, k] += 1
+            totals[1, k] += weights[row]
+    return totals
 
 
 def read_weights(sample_weight: Any, n_rows: int) -> NDArray[np.float64]:

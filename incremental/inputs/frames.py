@@ -78,7 +78,7 @@ class Frame:
 
     def block(self, positions: NDArray | list[int]) -> NDArray:
         """The columns at these ascending positions, in whatever type holds them all."""
-        cells = self._quick
+        cells = self.cells if isinstance(self.cells, np.ndarray) else self._quick
         return np.asarray(cells if len(positions) == cells.shape[1] else cells.take(positions, 1))
 
     def column(self, position: int) -> NDArray | pd.Series:

@@ -1,8 +1,8 @@
 """Which columns are free text: those that are named so, and those that plainly are."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -18,8 +18,7 @@ _LEAST_SINGLES = 8
 _SENTENCE = 8
 
 
-@dataclass(frozen=True)
-class Declared:
+class Declared(NamedTuple):
     """What the user has said of the columns, as masks."""
 
     categorical: NDArray[np.bool_]

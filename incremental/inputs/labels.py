@@ -45,8 +45,9 @@ def label_column(y: Any, n_rows: int) -> NDArray:
     if len(column) != n_rows:
         raise ValueError(f"X has {n_rows} rows but y has {len(column)} labels.")
     if column.dtype.kind in "OU":
-        column = column.astype(object)
-        column[[is_blank(label) for label in column]] = None
+        column = column.astype(object, copy=False)
+        if any(blank := [is_blank(label) for label in column.tolist()]):
+            column[blank] = None
     return column
 
 
@@ -137,7 +138,7 @@ def class_positions(classes: NDArray, labels: NDArray) -> NDArray[np.intp]:
 def doubts_of_new(classes: NDArray, is_new: NDArray, unlabeled: Any) -> dict[str, str]:
     """Warnings of new classes that may be slips: a known one in another case, or a marker."""
     doubts, first_of = {}, dict[str, str]()
-    if classes.dtype != object or not is_new.any():
+    if classes.dtype != object or True not in is_new.tolist():
         return {}
     for label in classes[~is_new]:
         first_of.setdefault(label.strip().casefold(), label)

@@ -42,8 +42,7 @@ class Moments(Caching):
     @cached_property
     def spread(self) -> NDArray[np.float64]:
         """The standard deviation; 0 for a column that varies by rounding error alone."""
-        flat = _spread(self.count.ravel(), self.mean.ravel(), self.squares.ravel())
-        return np.asarray(flat.reshape(self.mean.shape))
+        return _spread(self.count, self.mean, self.squares)
 
     def inputs(self, table: Table) -> NDArray[np.float64]:
         """(n, p + K) Standardized numbers, then one-hot categories. A gap or a constant is 0."""
@@ -53,7 +52,7 @@ class Moments(Caching):
 
     def in_terms_of(self, newer: "Moments") -> tuple[NDArray, NDArray]:
         """The slope and offset that turn a number standardized by `newer` into one by these."""
-        return ratio(newer.spread, self.spread), ratio(newer.mean - self.mean, self.spread)
+        return _line(self.mean, self.spread, newer.mean, newer.spread)
 
 
 @compiled
@@ -84,8 +83,8 @@ def _added(
 
 @compiled
 def _spread(count: NDArray, mean: NDArray, squares: NDArray) -> NDArray:
-    spread = np.zeros(len(count))
-    for j in range(len(count)):
+    spread = np.zeros(count.shape)
+    for j in np.ndindex(count.shape):
         deviation = np.sqrt(squares[j] / count[j]) if count[j] else 0.0
         spread[j] = deviation if deviation > 1e-12 * abs(mean[j]) else 0.0
     return spread
@@ -99,3 +98,14 @@ def _standardized(numbers: NDArray, mean: NDArray, spread: NDArray) -> NDArray:
             gap = numbers[i, j] - mean[j]
             found[i, j] = gap / spread[j] if gap == gap and spread[j] else 0.0
     return found
+
+
+@compiled
+def _line(
+    mean: NDArray, spread: NDArray, new_mean: NDArray, new_spread: NDArray
+) -> tuple[NDArray, NDArray]:
+    slope, offset = np.zeros(len(mean)), np.zeros(len(mean))
+    for j in range(len(mean)):
+        if spread[j]:
+            slope[j], offset[j] = new_spread[j] / spread[j], (new_mean[j] - mean[j]) / spread[j]
+    return slope, offset

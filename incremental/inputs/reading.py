@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from incremental.compiled import compiled
 from incremental.inputs import columns
 from incremental.inputs.frames import NUMBER_KINDS, PLAIN_NUMBERS, Frame
 from incremental.inputs.kinds import Declared, doubt_of_text, new_texts, with_trials
@@ -33,7 +34,7 @@ def extended_schema(
     doubts: Doubts = {}
     if schema.unsettled and (first or movable):
         schema = schema.with_texts(new_texts(schema, frame, declared))
-    if schema.undecided.any():
+    if schema.unsettled and schema.undecided.any():
         schema = _decided(schema, frame, declared.categorical)
     for position in sorted(schema.codes):
         schema, found = _with_new_categories(schema, frame, position, declared)
@@ -148,14 +149,21 @@ def _numbers(frame: Frame, schema: Schema) -> NDArray[np.float64]:
         numbers = np.empty((len(frame), len(positions)))
         for index, position in enumerate(positions):
             numbers[:, index] = columns.as_numbers(frame.column(position), schema.name(position))
-    too_large = (numbers > MAX_MAGNITUDE) | (numbers < -MAX_MAGNITUDE)
-    if np.count_nonzero(too_large):
-        row, column = np.argwhere(too_large)[0]
+    if _has_huge(numbers):
+        row, column = np.argwhere(np.abs(numbers) > MAX_MAGNITUDE)[0]
         raise ValueError(
             f"Column {schema.name(positions[column])!r} holds {numbers[row, column]}: "
             f"infinity and numbers beyond {MAX_MAGNITUDE:g} are refused. Use NaN for a gap."
         )
     return numbers
+
+
+@compiled
+def _has_huge(numbers: NDArray) -> bool:
+    found = False
+    for value in numbers.flat:
+        found |= abs(value) > MAX_MAGNITUDE
+    return found
 
 
 def _plain_numbers(block: NDArray) -> NDArray[np.float64] | None:

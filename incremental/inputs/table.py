@@ -1,6 +1,6 @@
 """Rows as a model sees them: numbers, and the codes of categories."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -71,7 +71,9 @@ class Table:
             indicators[rows, self.codes[rows, columns]] = 1
         return indicators
 
-    def chunks(self) -> Iterator["Table"]:
+    def chunks(self) -> Iterable["Table"]:
         """The rows in order, in pieces small enough to one-hot encode."""
         size = min(max(_CHUNK_VALUES // max(self.width, 1), 1), _CHUNK_ROWS)
+        if 0 < len(self) <= size:
+            return [self]
         return (self[start : start + size] for start in range(0, len(self), size))

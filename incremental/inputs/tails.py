@@ -6,7 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from incremental.compiled import compiled
 from incremental.inputs.arrays import ratio, rearranged
+from incremental.inputs.asinh import compressed_rows
 from incremental.inputs.table import MAX_MAGNITUDE, Table
 
 KNEE = 4
@@ -37,8 +39,7 @@ class Tails:
 
     def settled(self, numbers: NDArray, n_slots: int = 0) -> "Tails":
         """Set what these rows are the first to tell. A table's slots have no far values."""
-        unset = self.scale == 0
-        if not (n_slots or np.count_nonzero(unset & (numbers != self.center))):
+        if not (n_slots or _sets_a_scale(np.ascontiguousarray(numbers), self.center, self.scale)):
             return self
         center, scale = self.center.copy(), self.scale.copy()
         center[:n_slots], scale[:n_slots] = 0, 1
@@ -63,5 +64,14 @@ class Tails:
         return lambda u: compress(self.center + self.scale * np.sinh(u), other.center, other.scale)
 
     def compressed(self, table: Table) -> Table:
-        numbers = compress(table.numbers, self.center, self.scale)
+        numbers = compressed_rows(np.ascontiguousarray(table.numbers), self.center, self.scale)
         return Table(numbers, table.codes, table.category_columns, table.n_slots)
+
+
+@compiled
+def _sets_a_scale(numbers: NDArray, center: NDArray, scale: NDArray) -> bool:
+    for column in range(len(scale)):
+        for row in range(0 if scale[column] else len(numbers)):
+            if numbers[row, column] != center[column]:
+                return True
+    return False

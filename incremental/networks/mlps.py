@@ -133,11 +133,7 @@ def _rescaled(old: NDArray, slope: NDArray, offset: NDArray, n_inputs: int) -> N
 
 def _as_layers(networks: Networks) -> row_loop.Layers:
     """A copy of the weights as the compiled loops take them."""
-    hidden, output = networks._arrays()
-    nodes = hidden.reshape(-1, hidden.shape[2])
-    first = row_loop.aligned_zeros(*nodes.T.shape)
-    first[:, : len(nodes)] = nodes.T
-    return row_loop.Layers(first, output[..., :-1].copy(), output[..., -1].copy())
+    return row_loop.Layers(*row_loop.laid_out(*map(np.ascontiguousarray, networks._arrays())))
 
 
 def _from_layers(layers: row_loop.Layers) -> Networks:

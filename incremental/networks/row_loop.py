@@ -60,6 +60,23 @@ def aligned_zeros(n_rows: int, least_width: int) -> NDArray:
 
 
 @compiled
+def laid_out(hidden: NDArray, output: NDArray) -> tuple[NDArray, NDArray, NDArray]:
+    """The arrays of `Layers`, from hidden weights (M, H, D + 1) and output ones (M, C, H + 1)."""
+    (count, n_hidden, n_columns), n_classes = hidden.shape, output.shape[1]
+    first = aligned_zeros(n_columns, count * n_hidden)
+    second, bias = np.empty((count, n_classes, n_hidden)), np.empty((count, n_classes))
+    for i in range(count):
+        for j in range(n_columns):
+            for node in range(n_hidden):
+                first[j, i * n_hidden + node] = hidden[i, node, j]
+        for k in range(n_classes):
+            bias[i, k] = output[i, k, n_hidden]
+            for node in range(n_hidden):
+                second[i, k, node] = output[i, k, node]
+    return first, second, bias
+
+
+@compiled
 def logistic(values: NDArray) -> None:
     """In place, to 12 digits. exp(z) = exp(z / 256)^256 by a series vectorizes; libm's does not."""
     for i in range(len(values)):

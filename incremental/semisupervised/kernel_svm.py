@@ -14,7 +14,7 @@ from sklearn.svm import SVC
 from incremental.compiled import compiled
 
 WALKOVER = 1e3  # the decision value against a class that has no rows
-_ROUNDING = 2e-13  # the relative error of two dot products
+ROUNDING = 2e-13  # the relative error of two dot products
 MOST_ITERATIONS = 10**6
 _QUICK_ROWS = 3000  # libsvm solves this many in about a second
 _PAIR_VALUES = 2**22  # one-against-one values held at a time
@@ -69,7 +69,7 @@ def squared_distances(dots: ArrayLike, row_dots: ArrayLike, column_dots: ArrayLi
         np.multiply(dots[start : start + step], -2.0, out=block)
         block += own
         block += column_dots
-        block[block <= _ROUNDING * own] = 0.0
+        block[block <= ROUNDING * own] = 0.0
     return squares
 
 

@@ -21,11 +21,11 @@ from incremental.semisupervised.kernel_svm import (
     class_scores,
     dot_products,
     fit_svm,
-    rbf_kernel,
     squared_distances,
     squared_lengths,
     unit_length,
 )
+from incremental.semisupervised.rbf_loop import rbf
 from incremental.semisupervised.rows import HeldRows
 from incremental.semisupervised.rules import Rules
 from incremental.semisupervised.scaling import SETTLED, Scaler, kernel_width
@@ -150,7 +150,7 @@ class Memory:
 
     def kernel_with(self, vectors: np.ndarray, dots: np.ndarray) -> np.ndarray:
         """The main kernel between new rows and the held ones, given their dot products."""
-        return rbf_kernel(dots, squared_lengths(vectors), self.dots.diagonal(), self.gamma)
+        return rbf(dots, squared_lengths(vectors), self.dots.diagonal(), self.gamma)
 
     def with_gamma(self, gamma: float | str, which: np.ndarray, drifts: bool = False) -> Self:
         """With this γ or, for "auto", the one that suits the chosen rows. Refit afterward."""
@@ -165,7 +165,7 @@ class Memory:
     def kernel(self, which: np.ndarray | None = None) -> np.ndarray:
         """The main kernel among the held rows, or among those chosen."""
         dots = self.dots if which is None else among(self.dots, which)
-        return rbf_kernel(dots, dots.diagonal(), dots.diagonal(), self.gamma)
+        return rbf(dots, dots.diagonal(), dots.diagonal(), self.gamma)
 
     def scores(self, vectors: np.ndarray) -> np.ndarray:
         """The machine's (n, C) class scores of new rows."""
@@ -218,7 +218,7 @@ class Memory:
 
     def _scores(self, machine: KernelSVM, dots: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         support = machine.support
-        kernel = rbf_kernel(dots, lengths, self.dots.diagonal()[support], self.gamma)
+        kernel = rbf(dots, lengths, self.dots.diagonal()[support], self.gamma)
         return class_scores(machine.take(support), kernel, self.rows.labels[support])
 
     def prepared_for(self, table: Table) -> Self:

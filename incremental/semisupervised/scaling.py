@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from incremental.core.recent import FAR, Rescaling
-from incremental.inputs.arrays import rearranged, sorted_columns, sorted_quantiles
+from incremental.inputs.arrays import column_quantiles, rearranged, sorted_columns, sorted_quantiles
+from incremental.inputs.asinh import compressed_rows
 from incremental.inputs.table import Table
 from incremental.semisupervised.kernel_svm import unit_length
 
@@ -21,12 +22,9 @@ _CHANCE = 5.0  # times, by which two batches of one heavy-tailed column may diff
 _SAMPLE = 2000  # rows, which fix a median to within a thirtieth of a spread
 
 
-def soft_clip(standard: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+def soft_clip(standard: np.ndarray) -> np.ndarray:
     """3 asinh(z / 3): nearly z within three spreads of the center, and a logarithm far beyond."""
-    clipped: np.ndarray = np.divide(standard, _LINEAR_UP_TO, out=out)
-    np.arcsinh(clipped, out=clipped)
-    clipped *= _LINEAR_UP_TO
-    return clipped
+    return np.asarray(_LINEAR_UP_TO * np.arcsinh(standard / _LINEAR_UP_TO))
 
 
 def robust_spreads(numbers: np.ndarray) -> np.ndarray:
@@ -129,7 +127,7 @@ class Scaler:
             return replace(seen, centers=totals / np.maximum(counts, 1))
         if not self.settled:
             sample = np.vstack([self.numbers(held), numbers[:: 1 + len(numbers) // _SAMPLE]])
-            centers = np.nan_to_num(sorted_quantiles(sorted_columns(sample), 0.5))
+            centers = np.nan_to_num(column_quantiles(sample, 0.5))
             centers[self.fixed], spreads = 0, self._shared(robust_spreads(sample))
             seen = replace(seen, centers=centers, spreads=spreads)
             return seen._woken(numbers, np.isnan(sample).all(axis=0))
@@ -141,7 +139,7 @@ class Scaler:
         if not idle.any():
             return self
         centers, spreads, empty = self.centers.copy(), self.spreads.copy(), empty & ~self.fixed
-        centers[empty] = np.nan_to_num(sorted_quantiles(sorted_columns(numbers[:, empty]), 0.5))
+        centers[empty] = np.nan_to_num(column_quantiles(numbers[:, empty], 0.5))
         spreads[idle] = robust_spreads(np.vstack([centers[idle], numbers[:, idle]]))
         return replace(self, centers=centers, spreads=spreads)
 
@@ -182,7 +180,7 @@ class Scaler:
         scale. A skewed column that stands still is not among them, though it may be rescaled.
         """
         spreads = robust_spreads(numbers)
-        shifts = np.abs(sorted_quantiles(sorted_columns(numbers), 0.5) - self.centers)
+        shifts = np.abs(column_quantiles(numbers, 0.5) - self.centers)
         alike = (spreads * _CHANCE > self.spreads) & (spreads < _CHANCE * self.spreads)
         return ~(alike & (shifts < _CHANCE * self.spreads))
 
@@ -199,14 +197,15 @@ class Scaler:
         return unit_length(vectors) if self.kind == "unit" else vectors
 
     def scaled(self, numbers: np.ndarray) -> np.ndarray:
+        """With "auto", the `soft_clip` of the standardized numbers."""
         gaps = np.isnan(numbers)
         filled = np.where(gaps, self.centers, numbers) if gaps.any() else numbers
         if self.kind != "auto":
             return filled
-        divisors = np.where(self.spreads > 0, np.maximum(self.spreads, 1e-200), np.inf)
-        standard = filled - self.centers
-        standard /= divisors
-        return soft_clip(standard, out=standard)
+        knees = _LINEAR_UP_TO * np.maximum(self.spreads, 1e-200) * (self.spreads > 0)
+        clipped = compressed_rows(np.ascontiguousarray(filled), self.centers, knees)
+        clipped *= _LINEAR_UP_TO
+        return clipped
 
     def numbers(self, vectors: np.ndarray) -> np.ndarray:
         """Undo the automatic scaling."""

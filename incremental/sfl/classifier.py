@@ -1,7 +1,8 @@
 """Selective Further Learning as an estimator."""
 
 import warnings
-from dataclasses import fields, replace
+from dataclasses import replace
+from operator import attrgetter
 from typing import Any, Self
 
 import numpy as np
@@ -41,6 +42,8 @@ from incremental.sfl.student import Tutor
 from incremental.sfl.training import Round, Teacher
 from incremental.sfl.verdicts import Verdict, forecast
 from incremental.sketch.summary import Sketch
+
+_TEACHING = attrgetter(*Teacher._fields)
 
 
 class SFLClassifier(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
@@ -369,10 +372,8 @@ class SFLClassifier(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
         self, learned: Ensemble | None, batch: CheckedBatch, rng: np.random.Generator
     ) -> tuple[Ensemble, SFLReport]:
         before, batch = (learned or self._empty_ensemble(batch)).settled_by(batch)
-        is_labeled, most = batch.labels != UNLABELED, int(self.n_components)
-        labeled = (
-            batch if np.count_nonzero(is_labeled) == len(is_labeled) else batch.take(is_labeled)
-        )
+        labeled = batch if batch.is_labeled else batch.take(batch.labels != UNLABELED)
+        most = int(self.n_components)
         taught = self._taught(before.absorbed(labeled, most, rng, self.half_life), labeled, rng)
         ensemble = recalibrated(before.sketch, taught.ensemble, labeled, most, rng)
         if not self.self_training:
@@ -389,7 +390,7 @@ class SFLClassifier(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
         return Round.skipped(ensemble)
 
     def _teacher(self) -> Teacher:
-        return Teacher(**{field.name: getattr(self, field.name) for field in fields(Teacher)})
+        return Teacher(*_TEACHING(self))
 
     def _take_classes(self, learned: Ensemble, source: NDArray[np.intp]) -> Ensemble:
         return learned.take_classes(source)
@@ -411,7 +412,7 @@ class SFLClassifier(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
             return ensemble
         student = ensemble.student and self._reviewed(ensemble.student, schema, rng)
         ensemble = replace(ensemble, student=student)
-        n_classes, teacher = ensemble.networks.n_classes, replace(self._teacher(), selected_share=1)
+        n_classes, teacher = ensemble.networks.n_classes, self._teacher()._replace(selected_share=1)
         return teacher.teach(
             ensemble, CheckedBatch.empty(schema, n_classes), np.ones(n_classes), rng
         ).ensemble

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -13,6 +14,7 @@ from incremental.core.metrics import confusion_counts
 from incremental.core.novelty import Calibration
 from incremental.inputs.arrays import ratio, rearranged, summed_by
 from incremental.inputs.batch import CheckedBatch
+from incremental.inputs.caching import amended
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.moments import Moments
 from incremental.inputs.table import Table
@@ -77,6 +79,12 @@ class TrackRecord:
         return replace(self, confusions=confusions)
 
 
+@lru_cache(maxsize=8)
+def _names(n_networks: int, naive_bayes: bool, mixture: bool) -> tuple[str, ...]:
+    networks = (f"MLP {number + 1}" for number in range(n_networks))
+    return (*networks, *["NB"] * naive_bayes, *["mixture"] * mixture)
+
+
 _weighed: WeakKeyDictionary[TrackRecord, tuple[tuple, NDArray]] = WeakKeyDictionary()
 
 
@@ -109,8 +117,7 @@ class Ensemble:
 
     @property
     def names(self) -> tuple[str, ...]:
-        networks = (f"MLP {number + 1}" for number in range(len(self.networks)))
-        return (*networks, *["NB"] * bool(self.counts), *["mixture"] * self.mixture_votes)
+        return _names(len(self.networks), bool(self.counts), self.mixture_votes)
 
     @property
     def record(self) -> TrackRecord:
@@ -223,7 +230,7 @@ class Ensemble:
         """The batch in the members' coordinates, which it sets for the columns that had none."""
         tails = self.tails and self.tails.settled(batch.table.numbers, batch.table.n_slots)
         ensemble = self if tails is self.tails else replace(self, tails=tails)
-        return ensemble, replace(batch, table=ensemble.compressed(batch.table))
+        return ensemble, amended(batch, table=ensemble.compressed(batch.table))
 
     def standardized(self, moments: Moments, n_inputs: int | None = None) -> "Ensemble":
         """With other moments, and perhaps more inputs. The networks keep their functions."""
@@ -251,16 +258,16 @@ class Ensemble:
             if follower.moved(batch).any():
                 pool = pool.forgiving()
             follower = follower.absorbed(batch, moments.spread, half_life, rng)
-        weights = np.bincount(batch.labels, batch.weights, len(batch.classes))
-        return replace(
+        totals = batch.class_totals
+        return amended(
             self,
             moments=moments,
             networks=self.networks.rescaled(*self.moments.in_terms_of(moments), batch.table.width),
             counts=counts and counts.add(*rows),
             sketch=sketch and sketch.add(*rows, moments.spread, n_components, rng),
-            pool=pool.counted(weights, len(batch.table), fades=bool(follower)),
+            pool=pool.counted(totals[1], len(batch.table), fades=bool(follower)),
             follower=follower,
-            untaught=self.untaught + np.array([batch.class_counts, weights]),
+            untaught=self.untaught + totals,
         )
 
     @property
@@ -268,7 +275,7 @@ class Ensemble:
         """(C,) The share of each class that the networks have not been shown."""
         if not (self.sketch and len(self.networks)):
             return np.ones(self.networks.n_classes)
-        return np.minimum(ratio(self.untaught[1], self.sketch.class_weights), 1)
+        return np.minimum(ratio(self.untaught[1], self.sketch.class_weights), 1.0)
 
     def reweighed(
         self,

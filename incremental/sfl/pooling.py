@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import nnls
 
+from incremental.compiled import compiled
 from incremental.inputs.arrays import log_softmax, rearranged, summed_by
 
 OPINIONS = ("vote", "mixture", "networks", "latest", "shares", "trend")
@@ -20,7 +21,7 @@ MEMORY = 2000
 """The half-life of the evidence for the weights, in rows. Less would chase runs of one class."""
 PULL = 10.0
 """The precision of the belief in `BAYES`: a weight may be off by about a third."""
-FIRMNESS = np.array([1.0, 1, 1, 1, 1, 10])
+FIRMNESS = np.diag([1.0, 1, 1, 1, 1, 10])
 """Times `PULL`. A batch has one trend, so its rows are many witnesses to a single fact."""
 TREND_ROWS = 100
 """The half-life of the recent class shares."""
@@ -92,7 +93,7 @@ class Pool:
 
     @classmethod
     def blank(cls, n_classes: int) -> "Pool":
-        return cls(BAYES, np.diag(PULL * FIRMNESS), np.zeros((2, n_classes)))
+        return cls(BAYES, PULL * FIRMNESS, np.zeros((2, n_classes)))
 
     def take_classes(self, source: NDArray) -> "Pool":
         return replace(self, masses=rearranged(self.masses, source, axis=1))
@@ -106,8 +107,8 @@ class Pool:
         return replace(Pool.blank(0), masses=self.masses) if deaf else self
 
     def counted(self, class_weights: NDArray, n_rows: int, fades: bool) -> "Pool":
-        kept = [[0.5 ** (n_rows / MEMORY) if fades else 1.0], [0.5 ** (n_rows / TREND_ROWS)]]
-        return Pool(self.weights, self.precision, self.masses * kept + class_weights)
+        kept = 0.5 ** (n_rows / MEMORY) if fades else 1.0, 0.5 ** (n_rows / TREND_ROWS)
+        return Pool(self.weights, self.precision, _counted(self.masses, *kept, class_weights))
 
     def with_shares(self, of_rows: NDArray, follows: bool) -> NDArray[np.float64]:
         """(n, C, M) All opinions, from those about the rows. A trend counts if it `follows` one."""
@@ -123,11 +124,17 @@ class Pool:
     def refitted(self, opinions: NDArray, labels: NDArray, row_weights: NDArray) -> "Pool":
         """The old evidence fades toward `BAYES`, and these rows add theirs."""
         kept = 0.5 ** (len(labels) / MEMORY)
-        precision = kept * self.precision + (1 - kept) * np.diag(PULL * FIRMNESS)
-        mean = np.linalg.solve(
-            precision, kept * self.precision @ self.weights + (1 - kept) * PULL * FIRMNESS * BAYES
-        )
+        old, prior = kept * self.precision, (1 - kept) * PULL * FIRMNESS
+        mean = np.linalg.solve(old + prior, old @ self.weights + prior @ BAYES)
         weights, precision = laplace_update(
-            mean, precision, opinions, labels, row_weights / row_weights.mean()
+            mean, old + prior, opinions, labels, row_weights / row_weights.mean()
         )
         return Pool(weights, precision, self.masses)
+
+
+@compiled
+def _counted(masses: NDArray, overall: float, recent: float, added: NDArray) -> NDArray:
+    found = np.empty(masses.shape)
+    for k, weight in enumerate(added):
+        found[0, k], found[1, k] = overall * masses[0, k] + weight, recent * masses[1, k] + weight
+    return found

@@ -50,7 +50,8 @@ class SFLReport(Report):
 
 def report_of(taught: Round, ensemble: Ensemble, batch: CheckedBatch) -> SFLReport:
     selected, training = taught.selected, taught.training
-    names, weights = members.names(ensemble), members.weights(ensemble)
+    names, weights = members.names(ensemble), tuple(map(tuple, members.weights(ensemble).tolist()))
+    by_class = list(zip(*weights, strict=True))
     record = ensemble.network_record if len(ensemble.networks) else ensemble.additive_record
     return SFLReport(
         **batch_facts(batch),
@@ -60,10 +61,10 @@ def report_of(taught: Round, ensemble: Ensemble, batch: CheckedBatch) -> SFLRepo
         n_epochs=len(training.errors),
         training_error=training.errors[-1] if selected else 0.0,
         n_updates=sum(training.rows_used),
-        best_weight=as_tuples(weights.max(axis=0)),
-        most_trusted=tuple(names[member] for member in weights.argmax(axis=0)),
+        best_weight=tuple(map(max, by_class)),
+        most_trusted=tuple(names[of_class.index(max(of_class))] for of_class in by_class),
         members=names,
-        impact_weights=as_tuples(weights),
+        impact_weights=weights,
     )
 
 

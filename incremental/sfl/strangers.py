@@ -40,9 +40,9 @@ def recalibrated(
     rng: np.random.Generator,
 ) -> Ensemble:
     """Takes the sketch from before a batch, and the ensemble that has absorbed it."""
-    sketch, counts = ensemble.sketch, batch.class_counts
     if len(batch.table) < 2:
         return ensemble
+    sketch, counts = ensemble.sketch, batch.class_counts
     if not (before and sketch and (grown := grows_much(before.class_rows, counts)).any()):
         return ensemble
     # Older scores came from a sketch that knew less of these classes.

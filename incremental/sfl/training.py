@@ -1,6 +1,7 @@
 """One round of Selective Further Learning: select some networks, train them, weigh all members."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -47,8 +48,7 @@ BRIEF_EXAM_ROWS = 150
 """Its exam is brief, since the pool weighs the members again on real rows."""
 
 
-@dataclass(frozen=True)
-class Round:
+class Round(NamedTuple):
     """The ensemble after training, and what was done to it."""
 
     ensemble: Ensemble
@@ -61,8 +61,7 @@ class Round:
         return cls(ensemble, [], 0, Training(ensemble.networks, (), ()))
 
 
-@dataclass(frozen=True)
-class Teacher:
+class Teacher(NamedTuple):
     """`SFLClassifier` describes each field."""
 
     n_networks: int
@@ -80,7 +79,7 @@ class Teacher:
 
     def is_due(self, ensemble: Ensemble, batch: CheckedBatch) -> bool:
         """Whether to train now. If not, the sketch holds the batch for a later rehearsal."""
-        news, waiting = ensemble.news.max(), ensemble.untaught[0].sum()
+        news, waiting = max(ensemble.news.tolist()), sum(ensemble.untaught[0].tolist())
         if not (self.rehearsal and ensemble.sketch) or news >= MOSTLY_NEW:
             return True
         if news >= MUCH_NEWS and waiting >= ROWS_PER_INPUT * batch.table.width:

@@ -1,6 +1,6 @@
 """What an ensemble says of some rows, and what it learns from how that turned out."""
 
-from dataclasses import dataclass, replace
+from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from scipy.special import logit
 
 from incremental.inputs.arrays import softmax
+from incremental.inputs.caching import amended
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.table import Table
 from incremental.sfl.ensemble import Ensemble
@@ -15,7 +16,7 @@ from incremental.sfl.pooling import FLOOR, OF_ROWS, pooled_logs
 from incremental.sfl.priors import reweighted_logs
 from incremental.sfl.strangers import grows_much
 from incremental.sfl.training import FEW_ROWS
-from incremental.sfl.weights import combine_outputs, tempered_probabilities
+from incremental.sfl.voting import combined, tempered
 from incremental.sketch.mixture import mixture_of
 
 Prior = str | NDArray[np.float64]
@@ -29,8 +30,7 @@ _REMEMBERED_VALUES = 2**18  # of the rows and the answers together
 _last_answers: WeakKeyDictionary[Ensemble, tuple[int, tuple]] = WeakKeyDictionary()
 
 
-@dataclass(frozen=True)
-class Verdict:
+class Verdict(NamedTuple):
     """The members' answers, from which every kind of probability follows."""
 
     ensemble: Ensemble
@@ -50,7 +50,7 @@ class Verdict:
         """Takes compressed rows."""
         likelihoods = ensemble.likelihoods(table)
         outputs = ensemble.outputs(table, likelihoods)
-        votes = combine_outputs(outputs, ensemble.weights)
+        votes = combined(outputs, ensemble.weights)
         if ensemble.student:
             votes = (votes + cls.on(ensemble.student, table).votes) / 2
         follower = ensemble.follower
@@ -84,7 +84,7 @@ class Verdict:
     def opinions(self) -> NDArray[np.float64]:
         """(n, C, M) As `pooling.OPINIONS` lists them. One that the model lacks is flat."""
         ensemble, chances = self.ensemble, np.ones((*self.votes.shape, OF_ROWS))
-        chances[..., 0] = tempered_probabilities(self.votes, ensemble.temperature)
+        chances[..., 0] = tempered(self.votes, ensemble.temperature)
         if ensemble.mixture_votes:
             chances[..., 1] = self.outputs[-1]
         if len(ensemble.networks):
@@ -107,7 +107,7 @@ class Verdict:
 
     def probabilities(self, prior: Prior, opinions: NDArray | None = None) -> NDArray[np.float64]:
         if isinstance(prior, str) and prior == "equal" and not self.ensemble.follower:
-            return tempered_probabilities(self.votes, self.ensemble.temperature)
+            return tempered(self.votes, self.ensemble.temperature)
         return softmax(self.logs(prior, opinions), axis=1)
 
 
@@ -117,19 +117,18 @@ def forecast(
     """The ensemble that has noted how it did on rows not yet learned; and their probabilities and
     novelty. Rows that are `UNLABELED` teach it nothing.
     """
-    known, n_classes = (labels != UNLABELED).nonzero()[0], ensemble.networks.n_classes
-    pooled, refits = np.zeros(len(labels), dtype=bool), _refits(ensemble, len(labels), prior)
-    pooled[known[:: 1 + len(known) * n_classes // _POOLED_VALUES]] = True
+    known, follower = (labels != UNLABELED).nonzero()[0], ensemble.follower
+    refits = _refits(ensemble, len(labels), prior)
+    pooled = known[:: 1 + len(known) * ensemble.networks.n_classes // _POOLED_VALUES]
     parts, opinions, start = [], [], 0
     for chunk in table.chunks():
         verdict = Verdict.asked(ensemble, chunk)
         own = verdict.opinions() if refits else None
-        chances, voted = verdict.probabilities(prior, own), verdict.votes.argmax(axis=1)
-        parts.append((chances, voted, verdict.strangeness()))
+        parts.append((verdict.probabilities(prior, own), verdict.votes, verdict.strangeness()))
         if own is not None:
-            opinions.append(own[pooled[start : start + len(chunk)]])
-        start += len(chunk)
-    chances, voted, scores = (
+            opinions.append(own[pooled[(start <= pooled) & (pooled < start + len(own))] - start])
+            start += len(own)
+    chances, votes, scores = (
         map(np.concatenate, zip(*parts, strict=True)) if parts[1:] else parts[0]
     )
     novelty = ensemble.calibration.novelty(scores) if ensemble.calibration.is_ample else None
@@ -141,10 +140,11 @@ def forecast(
             steady = known[~grown[labels[known]]]
         if refits:
             pool = pool.refitted(np.concatenate(opinions), labels[pooled], weights[pooled])
-        if follower := ensemble.follower:
-            follower = follower.tested(labels[known], voted[known], chances[known].argmax(axis=1))
+        if follower:
+            voted, answered = votes.argmax(axis=1)[known], chances.argmax(axis=1)[known]
+            follower = follower.tested(labels[known], voted, answered)
         calibration = ensemble.calibration.add(scores[steady])
-        ensemble = replace(ensemble, pool=pool, follower=follower, calibration=calibration)
+        ensemble = amended(ensemble, pool=pool, follower=follower, calibration=calibration)
     return ensemble, chances, novelty
 
 
@@ -156,4 +156,4 @@ def _refits(ensemble: Ensemble, n_rows: int, prior: Prior) -> bool:
     """A pool that only stands by for a change of prior makes do with a sample of tiny batches."""
     if n_rows >= FEW_ROWS or _is_pooled(ensemble, prior) or not ensemble.sketch:
         return True
-    return sum(c.n_rows for c in ensemble.sketch.classes) * _GOLDEN % 1 < _IDLE_SHARE
+    return sum(ensemble.sketch.class_rows.tolist()) * _GOLDEN % 1 < _IDLE_SHARE

@@ -37,11 +37,25 @@ def merge_loss(sizes: NDArray, means: NDArray, counts: NDArray, a: int, b: int) 
 
 
 @compiled
+def _ward_losses(sizes: NDArray, columns: NDArray, a: int, losses: NDArray) -> None:
+    """Row a of `losses`: `merge_loss` of numbers alone, for all b at once. Takes means (p, n)."""
+    for b in range(len(sizes)):
+        losses[a, b] = 0
+    for column in range(len(columns)):
+        own = columns[column, a]
+        for b in range(len(sizes)):
+            losses[a, b] += (own - columns[column, b]) ** 2
+    for b in range(len(sizes)):
+        loss = sizes[a] * sizes[b] / (sizes[a] + sizes[b]) * losses[a, b] / 2
+        losses[a, b] = np.rint(loss * 2**24) / 2**24
+
+
+@compiled
 def _nearest(losses: NDArray, a: int) -> int:
-    best = 0
+    best, least = 0, losses[a, 0]
     for b in range(len(losses)):
-        if losses[a, b] < losses[a, best]:
-            best = b
+        if losses[a, b] < least:
+            best, least = b, losses[a, b]
     return best
 
 
@@ -55,8 +69,12 @@ def merge_groups(
     """
     n = len(rows)
     losses, group, partner = np.full((n, n), np.inf), np.arange(n), np.arange(n)
+    columns = np.ascontiguousarray(means.T)
     for a in range(n):
-        for b in range(a):
+        if not counts.shape[1]:
+            _ward_losses(sizes, columns, a, losses)
+            losses[a, a] = np.inf
+        for b in range(a if counts.shape[1] else 0):
             losses[a, b] = losses[b, a] = merge_loss(sizes, means, counts, a, b)
     for a in range(n):
         partner[a] = _nearest(losses, a)

@@ -1,5 +1,6 @@
 """One class's rows, summed up in a bounded number of components."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -43,13 +44,8 @@ def pooled_covariance(weights: NDArray, means: NDArray, covariances: NDArray) ->
     return shares[: len(covariances)] @ covariances + between
 
 
-def indicators(table: Table) -> NDArray[np.float64]:
-    """(n, p + K) 1 for each gap among the numbers, then for each row's categories."""
-    return np.concatenate([np.isnan(table.numbers), table.one_hot()], axis=1)
-
-
 def outcome_shares(shares: NDArray, table: Table) -> NDArray[np.float64]:
-    """Complete mean `indicators` by what they leave out, so that each column's sum to 1.
+    """Complete `Components.shares` by what they leave out, so that each column's sum to 1.
 
     The outcomes are: a number is missing (p), is present (p), each category (K), and a text is
     missing (q). `shares` may date from before the table's latest categories.
@@ -76,8 +72,37 @@ def _outcomes(shares: NDArray, category_columns: NDArray, p: int, q: int) -> NDA
     return outcomes
 
 
-def _widened(shares: NDArray, width: int) -> NDArray[np.float64]:
-    return np.hstack([shares, np.zeros((len(shares), width - shares.shape[1]))])
+@compiled
+def _appended(
+    rows: NDArray,
+    weights: NDArray,
+    means: NDArray,
+    shares: NDArray,
+    numbers: NDArray,
+    codes: NDArray,
+    row_weights: NDArray,
+    center: NDArray,
+    width: int,
+) -> tuple[NDArray, NDArray, NDArray, NDArray]:
+    """The first four arrays of some components, with one more component for each row."""
+    n_old, n, p = len(rows), len(rows) + len(numbers), len(center)
+    found = np.ones(n), np.empty(n), np.empty((n, p)), np.zeros((n, width))
+    all_rows, all_weights, all_means, all_shares = found
+    for j in range(n_old):
+        all_rows[j], all_weights[j] = rows[j], weights[j]
+        for column in range(p):
+            all_means[j, column] = means[j, column]
+        for column in range(shares.shape[1]):
+            all_shares[j, column] = shares[j, column]
+    for j in range(n_old, n):
+        all_weights[j] = row_weights[j - n_old]
+        for column, value in enumerate(numbers[j - n_old]):
+            all_means[j, column] = value if value == value else center[column]
+            all_shares[j, column] = value != value
+        for code in codes[j - n_old]:
+            if code >= 0:
+                all_shares[j, p + code] = 1
+    return found
 
 
 @dataclass(frozen=True)
@@ -93,7 +118,7 @@ class Components(Caching):
     covariances: NDArray[np.float64]
     """(J, pairs) Flat, as `packing.pairs` lays them out."""
     shares: NDArray[np.float64]
-    """(J, p + K) The mean of the rows' `indicators`."""
+    """(J, p + K) Of the rows with a gap in each number column, and of those in each category."""
     observed: Moments
     """Of the whole class, gaps left out."""
 
@@ -104,11 +129,11 @@ class Components(Caching):
 
     @cached_property
     def n_rows(self) -> float:
-        return float(np.add.reduce(self.rows))
+        return math.fsum(self.rows.tolist())
 
     @cached_property
     def weight(self) -> float:
-        return float(np.add.reduce(self.weights))
+        return math.fsum(self.weights.tolist())
 
     @property
     def variances(self) -> NDArray[np.float64]:
@@ -117,7 +142,8 @@ class Components(Caching):
 
     def shares_of(self, width: int) -> NDArray[np.float64]:
         """`shares`, with zeros for the categories that came after the class's last row."""
-        return _widened(self.shares, width)
+        missing = width - self.shares.shape[1]
+        return np.pad(self.shares, ((0, 0), (0, missing))) if missing else self.shares
 
     def take(self, kept: NDArray) -> "Components":
         parts = self.rows, self.weights, self.means, self.covariances, self.shares
@@ -177,33 +203,27 @@ class Components(Caching):
             return self
         return replace(self, shares=self.shares_of(like.width))._reduced(like, spread, 1)
 
-    def filled(self, numbers: NDArray) -> NDArray[np.float64]:
-        return np.where(np.isnan(numbers), self.observed.mean, numbers)
-
     def add(self, table: Table, weights: NDArray, spread: NDArray, most: int) -> "Components":
         """Take in more rows of the class. `spread` is the unit of distance in each column."""
-        n, sketch = len(table), replace(self, observed=self.observed.add(table.numbers, weights))
+        n, sketch, observed = len(table), self, self.observed.add(table.numbers, weights)
         chunks = np.array_split(np.arange(n), -(-n // CHUNK_ROWS)) if n > CHUNK_ROWS else ()
         for rows, own in [(table[at], weights[at]) for at in chunks] or [(table, weights)]:
-            n_rows = sketch.n_rows + len(rows)
+            n_rows = sketch.n_rows + len(own)
             limit = component_limit(n_rows, table.numbers.shape[1], table.codes.shape[1], most)
-            sketch = sketch._merged(rows, own, spread, limit)
+            sketch = sketch._with_rows(rows, own, observed)._reduced(rows, spread, limit)
         # Rows that trickle in are too few to found a component, so room is made for them.
-        while len(table) < 4 * LEAST_ROWS and len(sketch.rows) < limit:
+        while n < 4 * LEAST_ROWS and len(sketch.rows) < limit:
             if sketch.rows.max() < 2 * LEAST_ROWS:
                 break
             sketch = sketch._split(int(sketch.rows.argmax()), spread)
         return sketch
 
-    def _merged(self, table: Table, weights: NDArray, spread: NDArray, limit: int) -> "Components":
-        """Each row joins as a component of its own, and all are merged down to the limit."""
-        rows = np.concatenate([self.rows, np.ones(len(table))])
-        weights = np.concatenate([self.weights, weights])
-        means = np.concatenate([self.means, self.filled(table.numbers)])
-        shares = self.shares if self.shares.shape[1] == table.width else self.shares_of(table.width)
-        shares = np.concatenate([shares, indicators(table)])
-        grown = Components(rows, weights, means, self.covariances, shares, self.observed)
-        return grown._reduced(table, spread, limit)
+    def _with_rows(self, table: Table, weights: NDArray, observed: Moments) -> "Components":
+        """Each row joins as a component of its own."""
+        old = self.rows, self.weights, self.means, self.shares
+        arrays = map(np.ascontiguousarray, (*old, *table.parts, weights, observed.mean))
+        rows, weights, means, shares = _appended(*arrays, table.width)
+        return Components(rows, weights, means, self.covariances, shares, observed)
 
     def _reduced(self, table: Table, spread: NDArray, limit: int) -> "Components":
         """Components beyond the last of `covariances` are single rows."""

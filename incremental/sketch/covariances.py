@@ -1,12 +1,11 @@
 """Covariances that can be trusted, from components of few rows."""
 
-from collections.abc import Iterable, Iterator
-
 import numpy as np
 from numpy.typing import NDArray
 
 from incremental.compiled import compiled
 from incremental.sketch import packing
+from incremental.sketch.gathering import Gathered
 from incremental.sketch.summary import Sketch
 
 BLUR = 0.01
@@ -27,25 +26,28 @@ def shrink(
 _shrink = compiled(shrink)
 
 
-def component_covariances(
-    sketch: Sketch, units: NDArray, n_slots: int = 0, among: Iterable[int] | None = None
-) -> Iterator[NDArray[np.float64]]:
-    """For each class, or those `among` some, (J, pairs) in its own units.
-
-    A component leans on the others of its class, and a class on all classes. They come one by
-    one, since the covariances of many classes are too large to copy.
-    """
-    n_numbers, (i, j) = units.shape[1], packing.pairs(units.shape[1])
-    # Slots and plain numbers lie in different blocks, so neither makes the other harder to learn.
-    widths = np.where(i < n_slots, n_slots, n_numbers - n_slots)
+def shared_covariance(sketch: Sketch, units: NDArray) -> NDArray[np.float64]:
+    """(pairs,) Within the components of all usual classes, each in its own units."""
+    i, j = packing.pairs(units.shape[1])
     scatter, freedom = np.zeros(len(i)), 0.0
-    for c, unit, is_usual in zip(sketch.classes, units, sketch.usual.tolist(), strict=True):
+    for k, is_usual in enumerate(sketch.usual.tolist()):
         if is_usual:
-            freedom += _add_scatter(scatter, c.rows, c.covariances, unit, i, j)
-    of_all = scatter / (freedom or np.inf)
-    for k in range(len(units)) if among is None else among:
-        c = sketch.classes[k]
-        yield _shrunk(c.rows, c.covariances, units[k], i, j, of_all, widths)
+            c = sketch.classes[k]
+            freedom += _add_scatter(scatter, c.rows, c.covariances, units[k], i, j)
+    return scatter / (freedom or np.inf)
+
+
+def component_covariances(
+    parts: Gathered, units: NDArray, shared: NDArray, n_slots: int = 0
+) -> NDArray[np.float64]:
+    """(J, pairs) In each class's own units.
+
+    A component leans on the others of its class, and a class on the `shared` covariance.
+    """
+    flats = np.concatenate([c.covariances for c in parts.classes])
+    pairs = packing.pairs(units.shape[1])
+    _shrink_all(flats, parts.rows, parts.starts, units, *pairs, shared, n_slots)
+    return flats
 
 
 @compiled
@@ -64,28 +66,38 @@ def _add_scatter(
 
 
 @compiled
-def _shrunk(
+def _shrink_all(
+    flats: NDArray,
     rows: NDArray,
-    covariances: NDArray,
-    unit: NDArray,
+    starts: NDArray,
+    units: NDArray,
     i: NDArray,
     j: NDArray,
-    of_all: NDArray,
-    widths: NDArray,
-) -> NDArray:
-    of_class, square, shrunk = np.zeros(len(i)), np.empty(len(i)), np.empty(covariances.shape)
-    freedom = _add_scatter(of_class, rows, covariances, unit, i, j)
-    for at in range(len(i)):
-        own, square[at] = of_class[at] / freedom if freedom else 0.0, unit[i[at]] * unit[j[at]]
-        of_class[at] = _shrink(own, freedom, of_all[at], CLASS_PRIOR_ROWS + widths[at] / 2)
-    for component, n in enumerate(rows):
-        correction = n / (n - 1) if n != 1 else 0.0
-        for at in range(len(i)):
-            unbiased = covariances[component, at] / square[at] * correction
-            entry = _shrink(unbiased, n - 1, of_class[at], COMPONENT_PRIOR_ROWS + widths[at])
-            # The factor keeps the matrices positive definite, however large their entries.
-            shrunk[component, at] = entry * (1 + 1e-9) + BLUR if i[at] == j[at] else entry
-    return shrunk
+    shared: NDArray,
+    n_slots: int,
+) -> None:
+    # Slots and plain numbers lie in different blocks, so neither makes the other harder to learn.
+    split = 0
+    while split < len(i) and i[split] < n_slots:
+        split += 1
+    kinds = (0, split, n_slots), (split, len(i), units.shape[1] - n_slots)
+    per_unit, diagonal = np.empty(len(i)), np.empty(len(i))
+    for k, unit in enumerate(units):
+        own, of_class = slice(starts[k], starts[k + 1]), np.zeros(len(i))
+        freedom = _add_scatter(of_class, rows[own], flats[own], unit, i, j)
+        for first, last, width in kinds:
+            for at in range(first, last):
+                per_unit[at], diagonal[at] = 1 / (unit[i[at]] * unit[j[at]]), i[at] == j[at]
+                within = of_class[at] / freedom if freedom else 0.0
+                of_class[at] = _shrink(within, freedom, shared[at], CLASS_PRIOR_ROWS + width / 2)
+            for component in range(starts[k], starts[k + 1]):
+                n = rows[component]
+                correction = n / (n - 1) if n != 1 else 0.0
+                for entry in range(np.uintp(first), np.uintp(last)):
+                    unbiased = flats[component, entry] * per_unit[entry] * correction
+                    found = _shrink(unbiased, n - 1, of_class[entry], COMPONENT_PRIOR_ROWS + width)
+                    # The 1e-9 keeps the matrices positive definite, however large their entries.
+                    flats[component, entry] = found + diagonal[entry] * (1e-9 * found + BLUR)
 
 
 def class_units(sketch: Sketch) -> NDArray[np.float64]:
@@ -94,18 +106,26 @@ def class_units(sketch: Sketch) -> NDArray[np.float64]:
     It is the same for all classes, except that one far out in a compressed tail, and tight
     there, gets a unit as fine as itself. So does one that a change of scale has left apart.
     """
-    means = np.array([c.observed.mean for c in sketch.classes])
     spreads = np.array([c.observed.spread for c in sketch.classes])
-    weight = float(sum(c.weight for c in sketch.classes))
+    of_classes = sketch.class_means, spreads, sketch.class_rows, sketch.usual, sketch.apart
     histograms = sketch.histograms.in_bins, *sketch.bin_edges()
-    usual = _usual_units(means, spreads, sketch.class_rows, sketch.usual, weight, *histograms)
-    return _own_units(means, spreads, usual, sketch.apart, sketch.compressed)
+    return _units(*of_classes, sketch.class_weights, *histograms, sketch.compressed)
 
 
 @compiled
-def _own_units(
-    means: NDArray, spreads: NDArray, usual: NDArray, apart: NDArray, compressed: bool
+def _units(
+    means: NDArray,
+    spreads: NDArray,
+    rows: NDArray,
+    is_usual: NDArray,
+    apart: NDArray,
+    weights: NDArray,
+    in_bins: NDArray,
+    left: NDArray,
+    right: NDArray,
+    compressed: bool,
 ) -> NDArray:
+    usual = _usual_units(means, spreads, rows, is_usual, weights.sum(), in_bins, left, right)
     units = np.empty(means.shape)
     for k in range(len(means)):
         for j in range(len(usual)):
@@ -151,27 +171,27 @@ def _usual_units(
 
 @compiled
 def outcome_logs(
-    outcomes: NDArray, rows: NDArray, starts: NDArray, priors: NDArray, telling: NDArray
-) -> NDArray:
-    """(outcomes, J) The components' log chances, each shrunk by one row toward its class's."""
-    logs = np.zeros((len(telling), len(rows)))
-    for at in range(len(telling)):
-        for k in range(len(priors) if telling[at] else 0):
-            for j in range(starts[k], starts[k + 1]):
-                chance = _shrink(outcomes[j, at], rows[j], priors[k, at], 1.0)
-                logs[at, j] = np.log(max(chance, 1e-100))
-    return logs
+    outcomes: NDArray, rows: NDArray, shares: NDArray, starts: NDArray
+) -> tuple[NDArray, NDArray]:
+    """The components' log chances (outcomes, J); and which outcomes are telling, in that some rows
+    have had them and others not.
 
-
-@compiled
-def outcome_priors(of_class: NDArray, rows: NDArray) -> tuple[NDArray, NDArray]:
-    """The classes' shares (C, outcomes), each shrunk by one row toward their mean; and which
-    outcomes are telling, in that some rows have had them and others not.
+    So that nothing is ruled out, a component is shrunk by one row toward its class, and a class by
+    one row toward the mean of all.
     """
-    priors, telling = np.empty(of_class.shape), np.empty(of_class.shape[1], dtype=np.bool_)
-    for at in range(len(telling)):
-        of_all = of_class[:, at].sum() / len(rows)
+    n_classes, n_outcomes = len(starts) - 1, outcomes.shape[1]
+    of_class, class_rows = np.zeros((n_classes, n_outcomes)), np.zeros(n_classes)
+    for k in range(n_classes):
+        for j in range(starts[k], starts[k + 1]):
+            class_rows[k] += rows[j]
+            for at in range(n_outcomes):
+                of_class[k, at] += shares[j] * outcomes[j, at]
+    logs, telling = np.zeros((n_outcomes, len(rows))), np.empty(n_outcomes, dtype=np.bool_)
+    for at in range(n_outcomes):
+        of_all = of_class[:, at].sum() / n_classes
         telling[at] = 1e-12 < of_all < 1 - 1e-12
-        for k in range(len(rows)):
-            priors[k, at] = _shrink(of_class[k, at], rows[k], of_all, 1.0)
-    return priors, telling
+        for k in range(n_classes if telling[at] else 0):
+            prior = _shrink(of_class[k, at], class_rows[k], of_all, 1.0)
+            for j in range(starts[k], starts[k + 1]):
+                logs[at, j] = np.log(max(_shrink(outcomes[j, at], rows[j], prior, 1.0), 1e-100))
+    return logs, telling

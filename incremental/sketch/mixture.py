@@ -2,7 +2,8 @@
 
 import math
 from dataclasses import dataclass, replace
-from itertools import accumulate, pairwise
+from functools import cached_property
+from itertools import pairwise
 from weakref import WeakKeyDictionary
 
 import numpy as np
@@ -11,14 +12,15 @@ from numpy.typing import NDArray
 from incremental.inputs.arrays import softmax
 from incremental.inputs.table import Table
 from incremental.sketch import packing, scoring
-from incremental.sketch.components import Components, outcome_shares
+from incremental.sketch.components import Components
 from incremental.sketch.covariances import (
     class_units,
     component_covariances,
     outcome_logs,
-    outcome_priors,
+    shared_covariance,
 )
 from incremental.sketch.draws import invert_distributions, spaced_choice
+from incremental.sketch.gathering import Gathered
 from incremental.sketch.relevance import slot_relevance
 from incremental.sketch.summary import Sketch
 
@@ -114,23 +116,22 @@ class Density:
 class Mixture:
     """A sketch made ready for use. It is derived, and no part of a saved model."""
 
-    densities: tuple[Density, ...]
+    parts: Gathered
     stack: scoring.Stack
-    gappy: NDArray[np.intp]
-    """The number columns in which some rows have had a gap and others not."""
     typical: NDArray[np.float64]
     """(C,) The mean log likelihood of rows at the centers of a class's components."""
 
+    @cached_property
+    def densities(self) -> tuple[Density, ...]:
+        parts, stack = self.parts, self.stack
+        return tuple(
+            Density(parts.classes[k], stack.units[k], stack.roots[a:b], parts.outcomes[a:b])
+            for k, (a, b) in enumerate(pairwise(parts.starts.tolist()))
+        )
+
     def log_likelihoods(self, table: Table) -> NDArray[np.float64]:
         """(n, C) Up to a constant that all classes share."""
-        numbers, codes, p = np.ascontiguousarray(table.numbers), table.codes, table.numbers.shape[1]
-        outcomes = np.empty((len(table), len(self.gappy) + codes.shape[1]), dtype=np.intp)
-        if len(self.gappy):
-            outcomes[:, : len(self.gappy)] = self.gappy + p * ~np.isnan(numbers[:, self.gappy])
-        if codes.size:
-            missing = table.n_categories + np.arange(codes.shape[1])
-            outcomes[:, len(self.gappy) :] = 2 * p + np.where(codes < 0, missing, codes)
-        return scoring.log_likelihoods(numbers, outcomes, self.stack)
+        return scoring.log_likelihoods(*map(np.ascontiguousarray, table.parts), self.stack)
 
     def posterior(self, table: Table, likelihoods: NDArray | None = None) -> NDArray[np.float64]:
         """(n, C)"""
@@ -140,7 +141,7 @@ class Mixture:
     def strangeness(self, table: Table, likelihoods: NDArray | None = None) -> NDArray[np.float64]:
         """(n,)"""
         likelihoods = self.log_likelihoods(table) if likelihoods is None else likelihoods
-        return strangeness(likelihoods, self.typical)
+        return scoring.shortfalls(likelihoods, self.typical)
 
 
 _ready: WeakKeyDictionary[Sketch, Mixture] = WeakKeyDictionary()
@@ -155,64 +156,27 @@ def mixture_of(sketch: Sketch, like: Table) -> Mixture:
 
 def prepared(sketch: Sketch, like: Table, among: NDArray | None = None) -> Mixture:
     """The mixture of all classes, or `among` some."""
-    units = class_units(sketch)
-    outcomes = [outcome_shares(c.shares, like) for c in sketch.classes]
-    shares = [c.weights / c.weight for c in sketch.classes]
-    of_class = np.array([own @ found for own, found in zip(shares, outcomes, strict=True)])
-    priors, telling = outcome_priors(of_class, sketch.class_rows)
+    parts = Gathered.of(sketch.classes, like)
+    units, centers = class_units(sketch), sketch.class_means
+    shared = shared_covariance(sketch, units)
+    chances, telling = outcome_logs(parts.outcomes, parts.rows, parts.shares, parts.starts)
     if like.codes.shape[1]:
-        telling[-like.codes.shape[1] :] &= ~like.overflowing
-    chosen = range(len(units)) if among is None else among.tolist()
-    starts = np.array([0, *accumulate(len(shares[k]) for k in chosen)])
-    roots, densities = np.empty((starts[-1], len(packing.pairs(units.shape[1])[0]))), []
-    covariances = component_covariances(sketch, units, like.n_slots, chosen)
-    for k, (start, stop), flat in zip(chosen, pairwise(starts.tolist()), covariances, strict=True):
-        roots[start:stop] = flat
-        densities.append(Density(sketch.classes[k], units[k], roots[start:stop], outcomes[k]))
-    of_chosen = np.concatenate([shares[k] for k in chosen])
-    priors = priors if among is None else priors[among]
-    return _stacked(
-        tuple(densities), starts, roots, of_chosen, priors, telling, _says(sketch, like)
-    )
-
-
-def _stacked(
-    densities: tuple[Density, ...],
-    starts: NDArray,
-    roots: NDArray,
-    shares: NDArray,
-    priors: NDArray,
-    telling: NDArray,
-    says: NDArray,
-) -> Mixture:
-    """`roots` come as covariances, and are factored in place.
-    `priors` (C, outcomes) smooth the components' outcomes, so that nothing is ruled out.
-    `says` (p,) is what each column's log density counts for, which is the same within a block.
-    """
-    parts, n_numbers = [density.components for density in densities], len(says)
-    centers, units = (
-        np.array([c.observed.mean for c in parts]),
-        np.array([d.unit for d in densities]),
-    )
-    edges, blocks = packing.edges(n_numbers), packing.blocks(n_numbers)
-    logs = scoring.factor(roots, edges)
-    outcomes = np.concatenate([density.outcomes for density in densities])
-    rows = np.concatenate([components.rows for components in parts])
-    log_chances = outcome_logs(outcomes, rows, starts, priors, telling)
-    means = np.concatenate([c.means for c in parts])
-    heights = scoring.place(means, shares, logs, starts, centers, units, says)
+        chances[-like.codes.shape[1] :][like.overflowing] = 0
+    if among is not None:
+        chances = np.hstack([chances[:, parts.starts[k] : parts.starts[k + 1]] for k in among])
+        parts = Gathered.of([sketch.classes[k] for k in among], like)
+        units, centers = units[among], centers[among]
     stack = scoring.Stack(
-        starts=starts,
+        starts=parts.starts,
         centers=centers,
         units=units,
-        means=means,
-        roots=roots,
-        heights=heights,
-        log_chances=log_chances,
-        edges=edges,
-        powers=np.array([says[at.start] * (DEGREES + len(square)) / 2 for at, square in blocks]),
-        degrees=float(DEGREES),
+        means=np.concatenate([c.means for c in parts.classes]),
+        roots=component_covariances(parts, units, shared, like.n_slots),
+        heights=np.empty(len(parts.rows)),
+        log_chances=chances,
+        telling=telling,
+        edges=packing.edges(units.shape[1]),
+        says=_says(sketch, like),
+        degrees=DEGREES,
     )
-    gappy = (telling[:n_numbers] | telling[n_numbers : 2 * n_numbers]).nonzero()[0]
-    typical = scoring.typical(heights, shares, outcomes, log_chances, starts)
-    return Mixture(densities, stack, gappy, typical)
+    return Mixture(parts, stack, scoring.finish(stack, parts.shares, parts.outcomes))

@@ -12,8 +12,10 @@ from numpy.typing import NDArray
 
 from incremental.compiled import compiled
 
-_TILE = 64  # rows that are solved side by side, and stay in the cache
+_TILE = 64  # rows or components that are worked on side by side, and stay in the cache
 _FEW = 8  # fewer are solved one by one
+_NARROW = 32  # columns, up to which components are factored side by side
+_LEAST_PIVOT = 1e-12  # of the variance
 _FARTHEST = 1e50  # units, whose square is still a number
 _NEGLIGIBLE = -40.0  # nats below the best component, which a sum of doubles can't feel
 
@@ -35,10 +37,12 @@ class Stack(NamedTuple):
     """(J,) The log of a component's share of its class, less its log volume."""
     log_chances: NDArray[np.float64]
     """(outcomes, J)"""
+    telling: NDArray[np.bool_]
+    """(outcomes,) The others' log chances are 0."""
     edges: NDArray[np.intp]
     """(B + 1,) Each block's first column."""
-    powers: NDArray[np.float64]
-    """(B,) Of each block's 1 + D² / degrees."""
+    says: NDArray[np.float64]
+    """(p,) What each column's log density counts for, which is the same within a block."""
     degrees: float
 
 
@@ -51,9 +55,9 @@ def _dot(a: NDArray, b: NDArray) -> float:
 
 
 @compiled
-def _factor_block(flat: NDArray, size: int, upper: NDArray) -> None:
+def _factor_block(flat: NDArray, size: int, upper: NDArray, row: NDArray) -> None:
     """Fill `upper` with the transposed factor, whose rows are worked on whole, four at a time."""
-    start, row = 0, np.empty(size)
+    start = 0
     for i in range(size):
         # Unsigned, or the test for a negative index keeps the loops from being vectorized.
         first, last = np.uintp(i), np.uintp(size)
@@ -69,34 +73,79 @@ def _factor_block(flat: NDArray, size: int, upper: NDArray) -> None:
             a = upper[k, i]
             for t in range(first, last):
                 row[t] -= a * upper[k, t]
-        pivot = math.sqrt(max(row[i], 1e-12 * flat[start]))
+        pivot = math.sqrt(max(row[i], _LEAST_PIVOT * flat[start]))
+        scale = 1 / pivot
         for t in range(first, last):
-            upper[i, t] = row[t] / pivot
+            upper[i, t] = row[t] * scale
         upper[i, i], start = pivot, start + size - i
 
 
 @compiled
-def factor(roots: NDArray, edges: NDArray) -> NDArray:
-    """Turn flat covariances (J, pairs) into their Cholesky factors, in place.
-
-    Each block's lower triangle lies row by row, with the reciprocal on its diagonal. Returns the
-    logs of the diagonals (J, p).
-    """
-    logs = np.empty((len(roots), edges[-1]))
-    widest = edges[min(1, len(edges) - 1)]
-    upper = np.zeros((widest, widest))
-    for component in range(len(roots)):
-        flat, base = roots[component], 0
+def _factor_singly(roots: NDArray, edges: NDArray) -> None:
+    upper, row = np.zeros((edges[1], edges[1])), np.empty(edges[1])
+    for flat in roots:
+        base = 0
         for block in range(len(edges) - 1):
             size = edges[block + 1] - edges[block]
-            _factor_block(flat[base:], size, upper)
+            _factor_block(flat[base:], size, upper, row)
             for i in range(size):
                 for j in range(i):
                     flat[base + j] = upper[j, i]
-                flat[base + i] = 1 / upper[i, i]
-                logs[component, edges[block] + i] = math.log(upper[i, i])
-                base += i + 1
-    return logs
+                flat[base + i], base = 1 / upper[i, i], base + i + 1
+
+
+@compiled
+def _factor_side_by_side(roots: NDArray, size: int) -> None:
+    """For one narrow block, whose loops are long enough only if they run over the components."""
+    n, start, lower = len(roots), 0, np.empty((roots.shape[1], len(roots)))
+    for j in range(size):
+        row_j = j * (j + 1) // 2
+        for i in range(j, size):
+            row_i = i * (i + 1) // 2
+            for t in range(n):
+                lower[row_i + j, t] = roots[t, start + i - j]
+            entry = lower[row_i + j]
+            for k in range(j):
+                for t in range(n):
+                    entry[t] -= lower[row_i + k, t] * lower[row_j + k, t]
+            for t in range(n if i == j else 0):
+                entry[t] = 1 / math.sqrt(max(entry[t], _LEAST_PIVOT * roots[t, start]))
+            for t in range(n if i > j else 0):
+                entry[t] *= lower[row_j + j, t]
+        start += size - j
+    for t in range(n):
+        for at in range(len(lower)):
+            roots[t, at] = lower[at, t]
+
+
+@compiled
+def factor(roots: NDArray, edges: NDArray) -> None:
+    """Turn flat covariances (J, pairs) into their Cholesky factors, in place.
+
+    Each block's lower triangle lies row by row, with the reciprocal on its diagonal.
+    """
+    if edges[-1] > _NARROW:
+        _factor_singly(roots, edges)
+    else:
+        for start in range(0, len(roots), _TILE):
+            _factor_side_by_side(roots[start : start + _TILE], edges[-1])
+
+
+@compiled
+def _log_volumes(roots: NDArray, edges: NDArray, says: NDArray) -> NDArray:
+    """(J,) Half the log determinants, each block's times its say."""
+    volumes = np.zeros(len(roots))
+    for j in range(len(roots)):
+        at, product = -1, 1.0
+        for block in range(len(edges) - 1):
+            size = edges[block + 1] - edges[block]
+            for i in range(size):
+                at += i + 1
+                product *= roots[j, at]
+                if i == size - 1 or not 1 / _FARTHEST < product < _FARTHEST:
+                    volumes[j] -= says[edges[block]] * math.log(product)
+                    product = 1.0
+    return volumes
 
 
 @compiled
@@ -113,37 +162,33 @@ def correlate(noise: NDArray, components: NDArray, roots: NDArray, edges: NDArra
 
 
 @compiled
-def place(
-    means: NDArray,
-    shares: NDArray,
-    logs: NDArray,
-    starts: NDArray,
-    centers: NDArray,
-    units: NDArray,
-    says: NDArray,
-) -> NDArray:
-    """Put `means` as a `Stack` has them, in place. Returns its heights, from `factor`'s logs."""
-    heights = np.empty(len(means))
+def finish(stack: Stack, shares: NDArray, outcomes: NDArray) -> NDArray:
+    """Finish a stack that has plain means, covariances for roots, and no heights yet.
+
+    Returns (C,) the mean log likelihood of rows at the centers of each class's components.
+    """
+    starts, centers, units, means = stack.starts, stack.centers, stack.units, stack.means
+    factor(stack.roots, stack.edges)
+    volumes, typical = _log_volumes(stack.roots, stack.edges, stack.says), np.zeros(len(centers))
     for k in range(len(centers)):
         log_unit = 0.0
-        for i in range(len(says)):
-            log_unit += says[i] * math.log(units[k, i])
+        for i, say in enumerate(stack.says):
+            log_unit += say * math.log(units[k, i])
         for j in range(starts[k], starts[k + 1]):
-            heights[j] = math.log(max(shares[j], 1e-300)) - _dot(logs[j], says) - log_unit
-            for i in range(len(says)):
+            height = stack.heights[j] = math.log(max(shares[j], 1e-300)) - volumes[j] - log_unit
+            typical[k] += shares[j] * (height + _dot(outcomes[j], stack.log_chances[:, j]))
+            for i in range(means.shape[1]):
                 means[j, i] = (means[j, i] - centers[k, i]) / units[k, i]
-    return heights
+    return typical
 
 
 @compiled
-def typical(
-    heights: NDArray, shares: NDArray, outcomes: NDArray, log_chances: NDArray, starts: NDArray
-) -> NDArray:
-    """(C,) The mean log likelihood of rows at the centers of a class's components."""
-    found = np.zeros(len(starts) - 1)
-    for k in range(len(found)):
-        for j in range(starts[k], starts[k + 1]):
-            found[k] += shares[j] * (heights[j] + _dot(outcomes[j], log_chances[:, j]))
+def shortfalls(likelihoods: NDArray, typical: NDArray) -> NDArray:
+    """(n,) It stands in for `mixture.strangeness`."""
+    found = np.full(len(likelihoods), np.inf)
+    for row in range(len(found)):
+        for k in range(len(typical)):
+            found[row] = min(found[row], typical[k] - likelihoods[row, k])
     return found
 
 
@@ -225,11 +270,11 @@ def _in_units(columns: NDArray, center: NDArray, unit: NDArray, points: NDArray)
 def _add_numbers(columns: NDArray, stack: Stack, k: int, terms: NDArray) -> None:
     """Add to `terms` (n, components of class k) what the number `columns` (p, n) say."""
     n, base = columns.shape[1], 0
-    widest = stack.edges[min(1, len(stack.powers))]
+    widest = stack.edges[min(1, len(stack.edges) - 1)]
     points, white, found = np.empty((widest, n)), np.empty((widest, n)), np.empty(n)
-    for block in range(len(stack.powers)):
+    for block in range(len(stack.edges) - 1):
         first, last = stack.edges[block], stack.edges[block + 1]
-        at = slice(first, last)
+        at, power = slice(first, last), stack.says[first] * (stack.degrees + last - first) / 2
         _in_units(columns[at], stack.centers[k, at], stack.units[k, at], points)
         by_row = np.ascontiguousarray(points[:, : _FEW * (n < _FEW)].T)
         for j in range(terms.shape[1]):
@@ -241,16 +286,34 @@ def _add_numbers(columns: NDArray, stack: Stack, k: int, terms: NDArray) -> None
             else:
                 _distances(points, mean, root, white, found)
             for t in range(n):
-                terms[t, j] -= stack.powers[block] * math.log(1 + found[t] / stack.degrees)
+                terms[t, j] -= power * math.log(1 + found[t] / stack.degrees)
         base += (last - first) * (last - first + 1) // 2
 
 
 @compiled
-def log_likelihoods(numbers: NDArray, outcomes: NDArray, stack: Stack) -> NDArray:
-    """(n, C) Of rows given by their numbers (n, p) and their discrete outcomes' indices (n, m)."""
+def _outcomes(numbers: NDArray, codes: NDArray, telling: NDArray) -> NDArray:
+    """(n, m) The places of the rows' discrete outcomes, in the order of `outcome_shares`."""
+    (n, p), q, m = numbers.shape, codes.shape[1], 0
+    found = np.empty((n, p + q), dtype=np.intp)
+    for column in range(p):
+        if telling[column] or telling[p + column]:
+            for t in range(n):
+                found[t, m] = column + p * (numbers[t, column] == numbers[t, column])
+            m += 1
+    for column in range(q):
+        for t in range(n):
+            code = codes[t, column]
+            found[t, m + column] = len(telling) - q + column if code < 0 else 2 * p + code
+    return found[:, : m + q]
+
+
+@compiled
+def log_likelihoods(numbers: NDArray, codes: NDArray, stack: Stack) -> NDArray:
+    """(n, C) Of rows given by their numbers (n, p) and codes (n, q)."""
     found = np.empty((len(numbers), len(stack.centers)))
     for start in range(0, len(numbers), _TILE):
         tile = numbers[start : start + _TILE]
+        outcomes = _outcomes(tile, codes[start : start + _TILE], stack.telling)
         columns = np.ascontiguousarray(tile.T)
         for k in range(len(stack.centers)):
             first, last = stack.starts[k], stack.starts[k + 1]
@@ -259,7 +322,7 @@ def log_likelihoods(numbers: NDArray, outcomes: NDArray, stack: Stack) -> NDArra
                 row = terms[t]
                 for j in range(len(row)):
                     row[j] = stack.heights[first + j]
-                for outcome in outcomes[start + t]:
+                for outcome in outcomes[t]:
                     chances = stack.log_chances[outcome, first:last]
                     for j in range(len(row)):
                         row[j] += chances[j]

@@ -47,7 +47,7 @@ class Sketch(Caching):
     @cached_property
     def usual(self) -> NDArray[np.bool_]:
         """(C,) The classes that set the units which all share."""
-        return self.apart if self.apart.all() else ~self.apart
+        return ~self.apart if False in self.apart.tolist() else self.apart
 
     @cached_property
     def class_rows(self) -> NDArray[np.float64]:
@@ -56,6 +56,10 @@ class Sketch(Caching):
     @cached_property
     def class_weights(self) -> NDArray[np.float64]:
         return np.array([components.weight for components in self.classes])
+
+    @cached_property
+    def class_means(self) -> NDArray[np.float64]:
+        return np.array([components.observed.mean for components in self.classes])
 
     def take_classes(self, source: NDArray) -> "Sketch":
         new = Components.empty(self.n_numbers)
@@ -137,8 +141,11 @@ class Sketch(Caching):
         """Add a batch, keeping at most `most` components for a class."""
         classes = list(self.classes)
         for k in sorted(set(labels.tolist())):
-            rows = rng.permutation((labels == k).nonzero()[0]) if len(labels) > 1 else slice(None)
-            classes[k] = classes[k].add(table[rows], weights[rows], spread, most)
+            own = table, weights
+            if len(labels) > 1:
+                rows = rng.permutation((labels == k).nonzero()[0])
+                own = table[rows], weights[rows]
+            classes[k] = classes[k].add(*own, spread, most)
         histograms = self.histograms.add(table, labels, weights)
         return Sketch(tuple(classes), histograms, self.compressed, self.apart, self.unrecorded)
 

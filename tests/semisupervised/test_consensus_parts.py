@@ -13,6 +13,14 @@ from incremental.semisupervised.correction import lost_classes
 from incremental.semisupervised.kernel_svm import KernelSVM
 
 
+def test_a_scaler_clips_standard_scores_softly():
+    numbers = np.column_stack([np.random.default_rng(0).standard_cauchy(50), np.ones(50)])
+    scaler = scaling.Scaler.blank("auto", 2).having_seen(numbers, np.zeros((0, 2)))
+    standard = (numbers[:, 0] - scaler.centers[0]) / scaler.spreads[0]
+    expected = np.column_stack([scaling.soft_clip(standard), np.zeros(50)])
+    assert scaler.scaled(numbers) == pytest.approx(expected)
+
+
 def test_soft_clip_by_hand():
     # asinh(4/3) = ln(4/3 + 5/3)
     assert scaling.soft_clip(np.array([0, 4, -4])) == pytest.approx(np.log(27) * np.r_[0, 1, -1])

@@ -6,6 +6,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from incremental.semisupervised import kernel_svm as svm
+from incremental.semisupervised.rbf_loop import rbf
 
 ROWS = np.array([[1.0, 0.0], [1.0, 2.0]])
 
@@ -101,3 +102,13 @@ def test_a_large_problem_solved_in_a_thread_gives_the_same_machine(monkeypatch):
     expected = svm.fit_svm(*problem).alphas
     monkeypatch.setattr(svm, "_QUICK_ROWS", 10)
     assert np.array_equal(svm.fit_svm(*problem).alphas, expected)
+
+
+@pytest.mark.parametrize("gamma", [0.01, 1, 300])
+def test_the_compiled_loop_computes_the_rbf_kernel(gamma):
+    rows = np.random.default_rng(0).normal(size=(60, 3))
+    dots, lengths = rows[:50] @ rows.T, (rows**2).sum(axis=1)
+    found = rbf(dots, lengths[:50], lengths, gamma)
+    expected = svm.rbf_kernel(dots, lengths[:50], lengths, gamma)
+    np.testing.assert_allclose(found, expected, rtol=1e-11, atol=1e-300)
+    assert (found.diagonal() == 1).all()

@@ -10,13 +10,18 @@ from scipy import special
 from incremental import SFLClassifier
 from incremental.bayes.bins import Grid
 from incremental.inputs.arrays import log_softmax, ratio, softmax
+from incremental.inputs.asinh import compressed_rows
 from incremental.inputs.moments import Moments
 from incremental.inputs.table import Table
+from incremental.inputs.tails import compress
+from incremental.sfl.voting import combined, tempered
+from incremental.sfl.weights import combine_outputs, tempered_probabilities
 from incremental.sketch import covariances, packing, scoring
-from incremental.sketch.agglomeration import group_moments
+from incremental.sketch.agglomeration import group_moments, merge_groups
 from incremental.sketch.components import outcome_shares, pooled_covariance
-from incremental.sketch.covariances import class_units, component_covariances, shrink
+from incremental.sketch.covariances import class_units, shrink
 from incremental.sketch.draws import invert_distributions
+from tests.sketch.covariances import covariances_by_class
 
 
 @pytest.fixture
@@ -49,17 +54,19 @@ def test_a_group_has_the_pooled_covariance_of_its_members(rng, n_numbers):
             assert_allclose(array[group], value, atol=1e-12)
 
 
-def test_covariances_are_shrunk_twice_and_blurred(sketch):
+@pytest.mark.parametrize("n_slots", [0, 1])
+def test_covariances_are_shrunk_twice_and_blurred(sketch, n_slots):
+    width = np.where(packing.pairs(4)[0] < n_slots, n_slots, 4 - n_slots)
     units, classes = class_units(sketch), sketch.classes
     scaled = [c.covariances / packing.outer(unit) for c, unit in zip(classes, units, strict=True)]
     scatters = np.array([c.rows @ flat for c, flat in zip(classes, scaled, strict=True)])
     freedom = np.array([(c.rows - 1).sum() for c in classes])
     of_all = scatters.sum(axis=0) / freedom.sum()
-    for k, found in enumerate(component_covariances(sketch, units)):
+    for k, found in enumerate(covariances_by_class(sketch, n_slots)):
         n, own = classes[k].rows[:, None], scatters[k] / freedom[k]
-        of_class = shrink(own, freedom[k], of_all, covariances.CLASS_PRIOR_ROWS + 4 / 2)
+        of_class = shrink(own, freedom[k], of_all, covariances.CLASS_PRIOR_ROWS + width / 2)
         plain = shrink(
-            scaled[k] * n / (n - 1), n - 1, of_class, covariances.COMPONENT_PRIOR_ROWS + 4
+            scaled[k] * n / (n - 1), n - 1, of_class, covariances.COMPONENT_PRIOR_ROWS + width
         )
         assert_allclose(found, plain + covariances.BLUR * packing.on_diagonal(4), rtol=1e-8)
 
@@ -88,6 +95,41 @@ def test_adding_rows_is_joining_their_moments(rng):
     wanted = old.joined(Moments(np.full(3, 4.0), new.mean(axis=0), 4 * new.var(axis=0)))
     assert_allclose([found.count, found.mean], [wanted.count, wanted.mean])
     assert_allclose(found.squares, wanted.squares)
+
+
+def test_a_line_leads_from_new_standard_scores_to_old_ones(rng):
+    numbers = np.column_stack([rng.normal(size=9), np.ones(9)])
+    old, new = (Moments.empty(2).add(numbers[:n], np.ones(n)) for n in (4, 9))
+    (slope, offset), table = old.in_terms_of(new), Table.of_numbers(numbers)
+    assert_allclose(slope * new.inputs(table) + offset, old.inputs(table))
+
+
+def test_rows_are_compressed_as_by_the_formula(rng):
+    numbers = rng.normal(size=(500, 3)) * 10 ** rng.uniform(-200, 200, (500, 3))
+    numbers = np.vstack([numbers, rng.normal(size=(500, 3)), np.zeros(3), np.full(3, np.nan)])
+    center, scale = np.array([0, 0.5, 1]), np.array([1, 3.0, 0])
+    assert_allclose(
+        compressed_rows(numbers, center, scale), compress(numbers, center, scale), 2e-15
+    )
+
+
+@pytest.mark.parametrize("temperature", [0.01, 0.6, 1.0])
+def test_the_vote_is_that_of_the_formulas(rng, temperature):
+    outputs, weights = rng.random((3, 5, 4)), rng.random((3, 4))
+    outputs[:, 0], weights[:, 1] = 0, 0
+    votes = combine_outputs(outputs, weights)
+    assert_allclose(combined(outputs, weights), votes)
+    assert_allclose(tempered(votes, temperature), tempered_probabilities(votes, temperature))
+
+
+def test_numbers_alone_merge_as_they_do_beside_an_outcome_that_tells_nothing(rng):
+    sizes, means = rng.uniform(1, 9, 30), rng.normal(size=(30, 3))
+    alone, beside = (
+        merge_groups(sizes.copy(), sizes.copy(), means.copy(), np.zeros((30, width)), 7, 3.0)
+        for width in (0, 1)
+    )
+    assert_array_equal(alone, beside)
+    assert len(set(alone)) == 7
 
 
 def test_a_grid_that_covers_the_rows_stays():
@@ -147,8 +189,8 @@ def test_a_pool_that_stands_by_is_refitted_on_few_single_rows(rows, prior, least
     assert least <= refits <= most
 
 
-def test_correlate_multiplies_by_each_blocks_cholesky_factor():
-    rng, n_columns = np.random.default_rng(0), packing.BLOCK + 3
+@pytest.mark.parametrize("n_columns", [5, packing.BLOCK + 3])
+def test_correlate_multiplies_by_each_blocks_cholesky_factor(rng, n_columns):
     flats = np.array([packing.outer_sum(rng.normal(size=(200, n_columns))) for _ in range(2)])
     noise, components, roots = rng.normal(size=(3, n_columns)), np.array([1, 0, 1]), flats.copy()
     expected = [

@@ -7,10 +7,17 @@ from scipy.stats import multivariate_t
 
 from incremental.inputs.table import Table
 from incremental.sketch import packing
-from incremental.sketch.covariances import class_units, component_covariances, shrink
+from incremental.sketch.covariances import class_units, shrink
 from incremental.sketch.draws import spaced_choice
-from incremental.sketch.mixture import mixture_of, student_log_density, tempered_posterior
+from incremental.sketch.mixture import (
+    mixture_of,
+    prepared,
+    strangeness,
+    student_log_density,
+    tempered_posterior,
+)
 from incremental.sketch.summary import Sketch
+from tests.sketch.covariances import covariances_by_class
 
 
 def sketched(table, labels, most=4):
@@ -39,7 +46,7 @@ def test_the_posterior_matches_scipys_t_distribution():
     table = numbers_only(rng.normal(size=(110, 3)) @ rng.normal(size=(3, 3)) + labels[:, None])
     sketch = sketched(table, labels)
     units, ((_, square),), densities = class_units(sketch), packing.blocks(3), []
-    for k, flat in enumerate(component_covariances(sketch, units)):
+    for k, flat in enumerate(covariances_by_class(sketch)):
         components, shapes = sketch.classes[k], flat[:, square] * np.outer(units[k], units[k])
         terms = [
             multivariate_t(mean, shape, df=5).logpdf(table.numbers) + np.log(weight)
@@ -53,21 +60,34 @@ def test_the_posterior_matches_scipys_t_distribution():
 
 
 @pytest.mark.parametrize("n_rows", [1, 70])  # the kernel solves few rows singly, and more in tiles
-def test_the_compiled_kernel_computes_student_log_density(n_rows):
-    numbers, labels = np.random.default_rng(0).lognormal(size=(120, 7)), np.arange(120) % 2
+@pytest.mark.parametrize("p", [7, 40])  # and it factors narrow components side by side
+def test_the_compiled_kernel_computes_student_log_density(n_rows, p):
+    numbers, labels = np.random.default_rng(0).lognormal(size=(120, p)), np.arange(120) % 2
     table = Table.of_numbers(numbers)
     sketch = sketched(table, labels, 3)
     mixture, expected = mixture_of(sketch, table), []
-    ((_, square),) = packing.blocks(7)
-    flats = component_covariances(sketch, class_units(sketch))
+    ((_, square),) = packing.blocks(p)
+    flats = covariances_by_class(sketch)
     for density, flat in zip(mixture.densities, flats, strict=True):
         components = density.components
         shapes = flat[:, square] * np.outer(density.unit, density.unit)
         gaps = numbers[:n_rows, None] - components.means
         squares = np.einsum("nji,jik,njk->nj", gaps, np.linalg.inv(shapes), gaps)
-        logs = student_log_density(squares, np.linalg.slogdet(shapes)[1] / 2, 7)
+        logs = student_log_density(squares, np.linalg.slogdet(shapes)[1] / 2, p)
         expected.append(logsumexp(logs, axis=1, b=components.weights / components.weights.sum()))
     np.testing.assert_allclose(mixture.log_likelihoods(table[:n_rows]), np.transpose(expected))
+
+
+def test_a_mixture_among_some_classes_scores_them_as_the_whole_does():
+    rng, labels, among = np.random.default_rng(0), np.arange(90) % 3, np.array([2, 0])
+    numbers = np.where(rng.random((90, 2)) < 0.1, np.nan, rng.normal(labels[:, None], 1, (90, 2)))
+    table = Table(numbers, rng.integers(-1, 3, (90, 1)), np.zeros(3, int))
+    sketch = sketched(table, labels)
+    whole, part = prepared(sketch, table), prepared(sketch, table, among)
+    likelihoods = whole.log_likelihoods(table)[:, among]
+    np.testing.assert_allclose(part.log_likelihoods(table), likelihoods)
+    expected = strangeness(likelihoods, whole.typical[among])
+    np.testing.assert_allclose(part.strangeness(table), expected)
 
 
 def test_categories_by_hand():

@@ -48,9 +48,10 @@ def odd_streams(batches: list[Batch]) -> dict[str, list[Batch]]:
 
 
 def was_rescaled(model: Any) -> bool:
-    if isinstance(model, SemiSupervisedSVC):  # which doesn't report every new scale
-        return bool(model._state.learned.scaler.revised_at.any())
-    return any(said.startswith("The scale") for report in model.history_ for said in report.alarms)
+    learned = model._state.learned
+    if isinstance(model, SemiSupervisedSVC):
+        return bool(learned.scaler.revised_at.any())
+    return isinstance(model, SFLClassifier) and bool(learned.tails.revised.any())
 
 
 def run(case: str, seed: int) -> pd.DataFrame:
