@@ -1,14 +1,13 @@
 """Equal-width bins that widen with the range and lose no count when they do."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from incremental.compiled import compiled
 from incremental.inputs.arrays import rearranged
-from incremental.inputs.caching import Caching
+from incremental.inputs.caching import Caching, cached_property
 
 ONE_BIN = np.array([-np.inf, np.inf])
 

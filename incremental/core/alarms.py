@@ -1,6 +1,7 @@
 """The tests behind a report's alarms, and their words."""
 
 import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,6 +42,15 @@ def surprise(count: float, n: float, rate: float, strength: float) -> float:
     return float(betabinom.pmf(np.arange(count, n + 1), n, a, b).sum())
 
 
+def _is_odd(count: Any, n: Any, rate: Any) -> Any:
+    """Most counts are within two deviations of the usual, and need no exact tail, which is slow."""
+    return count > n * rate + 2 * np.sqrt(n * rate * (1 - rate))
+
+
+def _is_surprising(count: float, n: float, rate: float, strength: float) -> bool:
+    return bool(_is_odd(count, n, rate)) and surprise(count, n, rate, strength) <= LEVEL
+
+
 def error_alarm(latest: NDArray, record: NDArray, classes: NDArray) -> str | None:
     """Whether the error has jumped, overall or for a class.
 
@@ -54,15 +64,11 @@ def error_alarm(latest: NDArray, record: NDArray, classes: NDArray) -> str | Non
     usual = (record[1] + STATED_ROWS * ratio(expected, rows)) / strengths
     overall = rows @ usual / rows.sum()
     strength = min(rows @ strengths / rows.sum() * np.count_nonzero(rows), RECORD_ROWS)
-    # Most classes are plainly as usual, and the exact tail is slow.
-    chances, odd = (
-        np.ones(len(rows)),
-        errors > rows * usual + 2 * np.sqrt(rows * usual * (1 - usual)),
-    )
-    for k in np.flatnonzero(odd):
+    chances = np.ones(len(rows))
+    for k in np.flatnonzero(_is_odd(errors, rows, usual)):
         chances[k] = surprise(errors[k], rows[k], usual[k], strengths[k])
     by_class = chances.min() * np.count_nonzero(rows)
-    if min(by_class, surprise(errors.sum(), rows.sum(), overall, strength)) > LEVEL:
+    if by_class > LEVEL and not _is_surprising(errors.sum(), rows.sum(), overall, strength):
         return None
     worst = np.argsort(chances, kind="stable")[: max(1, (chances < 0.05).sum())]
     return (
@@ -72,7 +78,7 @@ def error_alarm(latest: NDArray, record: NDArray, classes: NDArray) -> str | Non
 
 
 def stranger_alarm(n_rows: float, n_strangers: float) -> str | None:
-    if n_strangers < 2 or surprise(n_strangers, n_rows, 1 - STRANGE, CALIBRATION_ROWS) > LEVEL:
+    if n_strangers < 2 or not _is_surprising(n_strangers, n_rows, 1 - STRANGE, CALIBRATION_ROWS):
         return None
     return (
         f"Many rows are strangers: {n_strangers / n_rows:.0%} are unlike every known class, where "

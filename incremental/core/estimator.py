@@ -4,7 +4,6 @@ import warnings
 from collections.abc import Callable, Mapping
 from copy import copy
 from dataclasses import replace
-from itertools import repeat
 from typing import Any, ClassVar, Generic, Self
 
 import numpy as np
@@ -19,7 +18,13 @@ from incremental.core.intake import Intake
 from incremental.core.metrics import SURE, log_odds
 from incremental.core.recent import Recent
 from incremental.core.reports import HISTORY_LENGTH, Report
-from incremental.core.settings import changed_names, defaults_of, doubts_of_fixed, doubts_of_flags
+from incremental.core.settings import (
+    changed_names,
+    defaults_of,
+    doubts_of_fixed,
+    doubts_of_flags,
+    is_untouched,
+)
 from incremental.core.state import Learned, State, batch_generator
 from incremental.core.watch import Forecast, Watch, sample_of, scores_before
 from incremental.inputs import labels
@@ -96,6 +101,11 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
         how they did. The label of a new class is `UNLABELED`.
         """
         return learned, by_chunk(self._probabilities, learned, table), None
+
+    @property
+    def _has_scales(self) -> bool:
+        """Whether it supplies `_rescaled`, and has a use for it."""
+        return False
 
     def _rescaled(
         self, learned: Learned, recent: Recent, arriving: NDArray, batch: CheckedBatch
@@ -254,7 +264,9 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
         """The learner as the next batch finds it: its settings, and which of them are new."""
         estimator: Any = type(self)
         defaults = defaults_of(estimator)
-        settings = dict(zip(defaults, map(getattr, repeat(self), defaults), strict=True))
+        if state and is_untouched(self, defaults, state.settings):
+            return self, state.settings, set(), {}
+        settings = {name: getattr(self, name) for name in defaults}
         changed = changed_names(settings, state.settings) if state else set(settings)
         if not changed:
             return self, settings, changed, {}
@@ -351,11 +363,12 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
         """Show the batch to the watch. Once it has seen enough, judge the stream and the scales."""
         if not self._is_watched:
             return learned, None, ()
-        watch = (watch or Watch.blank(len(batch.classes), batch.table)).shown(batch, forecast)
+        watch, has_scales = watch or Watch.blank(len(batch.classes), batch.table), self._has_scales
+        watch = watch.shown(batch, forecast, has_scales)
         if not watch.is_due:
             return learned, watch, ()
         arriving, (watch, alarms) = watch.arriving, watch.judged(batch.schema, batch.classes)
-        if learned is not None and watch.has_columns and arriving.any():
+        if learned is not None and has_scales and watch.has_columns and arriving.any():
             learned, columns = self._rescaled(learned, watch.recent, arriving, batch)
             names = [batch.schema.name(at) for at in batch.schema.number_columns[columns]]
             alarms += rescaling_alarms(names)

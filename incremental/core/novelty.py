@@ -26,35 +26,54 @@ def conformal_rank(scores: NDArray, known: NDArray) -> NDArray[np.float64]:
     """
     if not len(known):
         raise ValueError("A rank needs at least one known score.")
-    return _ranks(np.asarray(scores, dtype=float), np.sort(np.asarray(known, dtype=float)))
+    scores, known = np.asarray(scores, dtype=float), np.asarray(known, dtype=float)
+    return _ranks(scores, known if len(scores) == 1 else np.sort(known))
 
 
 @compiled
 def _ranks(scores: NDArray, known: NDArray) -> NDArray:
-    """Among `known` scores that are sorted."""
-    n, found = len(known), np.empty(len(scores))
-    span = known[-1] - known[0] if known[-1] > known[0] else 1.0
+    """Among `known` scores that are sorted, unless there is only one to rank."""
+    if len(scores) == 1:
+        return _lone_rank(scores[0], known)
+    n, found, places, first = len(known), np.empty(len(scores)), np.empty(len(known)), 0
+    for last in range(n):
+        if last == n - 1 or known[last + 1] != known[last]:
+            places[first : last + 1], first = (first + last + 2) / 2, last + 1
     for i, score in enumerate(scores):
         at = np.searchsorted(known, score)
-        below, above = _rank(known, max(at - 1, 0)), _rank(known, min(at, n - 1))
-        if at == 0:
-            found[i] = above / (1 + (known[0] - score) / span)
-        elif at == n:
-            found[i] = 1 - (1 - below) / (1 + (score - known[-1]) / span)
-        else:
-            short = (known[at] - score) / (known[at] - known[at - 1])
-            found[i] = above - short * (above - below)
+        below = (known[at - 1], places[at - 1]) if at else (-np.inf, 0.0)
+        above = (known[at], places[at]) if at < n else (np.inf, 0.0)
+        found[i] = _between(score, below, above, known[-1] - known[0], n)
     return found
 
 
 @compiled
-def _rank(known: NDArray, at: int) -> float:
-    first = last = at
-    while first > 0 and known[first - 1] == known[at]:
-        first -= 1
-    while last < len(known) - 1 and known[last + 1] == known[at]:
-        last += 1
-    return (first + last + 2) / 2 / (len(known) + 1)
+def _lone_rank(score: float, known: NDArray) -> NDArray:
+    least, below, above, most = np.inf, -np.inf, np.inf, -np.inf
+    for value in known:
+        least, most = min(least, value), max(most, value)
+        below = max(below, value if value < score else -np.inf)
+        above = min(above, np.inf if value < score else value)
+    n_less = n_below = n_above = 0
+    for at in range(len(known)):
+        n_less += known[at] < score
+        n_below += known[at] == below
+        n_above += known[at] == above
+    neighbors = (below, n_less - (n_below - 1) / 2), (above, n_less + (n_above + 1) / 2)
+    return np.full(1, _between(score, *neighbors, most - least, len(known)))
+
+
+@compiled
+def _between(
+    score: float, below: tuple[float, float], above: tuple[float, float], span: float, n: int
+) -> float:
+    """A score's rank, from the value and place of each neighbor. One that it lacks is infinite."""
+    low, high, span = below[1] / (n + 1), above[1] / (n + 1), span if span > 0 else 1.0
+    if below[0] == -np.inf:
+        return high / (1 + (above[0] - score) / span)
+    if above[0] == np.inf:
+        return 1 - (1 - low) / (1 + (score - below[0]) / span)
+    return high - (above[0] - score) / (above[0] - below[0]) * (high - low)
 
 
 @dataclass(frozen=True)

@@ -141,17 +141,33 @@ def _add(
 
 @compiled
 def _sorted(numbers: NDArray, rows: NDArray) -> NDArray:
-    """Each column of these rows in order, a gap as infinity. All are sorted by the same steps."""
-    found = np.empty((len(rows), numbers.shape[1]))
-    for last, row in enumerate(rows):
-        new = found[last]
-        for j in range(len(new)):
-            new[j] = numbers[row, j] if numbers[row, j] == numbers[row, j] else np.inf
-        for earlier in found[:last]:
-            for j in range(len(new)):
-                a, b = earlier[j], new[j]
-                earlier[j], new[j] = a if a < b else b, b if a < b else a
+    """Each column of these rows in order, a gap as infinity.
+
+    Batcher's merge exchange (Knuth's algorithm 5.2.2 M) sorts all of them by the same steps.
+    """
+    n, found, top = len(rows), np.empty((len(rows), numbers.shape[1])), 1
+    for i, row in enumerate(rows):
+        for j in range(found.shape[1]):
+            found[i, j] = numbers[row, j] if numbers[row, j] == numbers[row, j] else np.inf
+    while 2 * top < n:
+        top *= 2
+    bit = top
+    while bit:
+        reach, gap, wanted = top, bit, 0
+        while gap:
+            for i in range(n - gap):
+                if i & bit == wanted:
+                    _order(found[i], found[i + gap])
+            reach, gap, wanted = reach // 2, reach - bit, bit
+        bit //= 2
     return found
+
+
+@compiled
+def _order(low: NDArray, high: NDArray) -> None:
+    for j in range(len(low)):
+        a, b = low[j], high[j]
+        low[j], high[j] = a if a < b else b, b if a < b else a
 
 
 @compiled

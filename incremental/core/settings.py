@@ -4,6 +4,7 @@ import inspect
 import operator
 from collections.abc import Collection, Mapping
 from functools import cache
+from itertools import repeat
 from typing import Any
 
 import numpy as np
@@ -17,10 +18,14 @@ def defaults_of(estimator: Any) -> dict[str, Any]:
     return {name: p.default for name, p in inspect.signature(estimator).parameters.items()}
 
 
+def is_untouched(estimator: Any, names: Collection[str], before: Mapping[str, Any]) -> bool:
+    """Whether each of its arguments is the very object that it was."""
+    now = map(getattr, repeat(estimator), before)
+    return len(before) == len(names) and all(map(operator.is_, now, before.values()))
+
+
 def changed_names(now: Mapping[str, Any], before: Mapping[str, Any]) -> set[str]:
     """Arguments may be arrays or dicts of them, which == does not compare."""
-    if all(map(operator.is_, now.values(), map(before.get, now))):
-        return set()
     return {name for name, value in now.items() if _shown(value) != _shown(before.get(name, value))}
 
 

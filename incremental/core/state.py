@@ -1,7 +1,6 @@
 """All that a fitted model knows."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Generic, TypeVar, cast
 
 import numpy as np
@@ -10,6 +9,7 @@ from numpy.typing import NDArray
 from incremental.core.reports import Report
 from incremental.core.watch import Watch
 from incremental.inputs.arrays import rearranged
+from incremental.inputs.caching import cached_property
 from incremental.inputs.labels import class_positions
 from incremental.inputs.schema import Schema
 

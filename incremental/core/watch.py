@@ -193,8 +193,11 @@ class Watch:
             self, profile=self.profile[..., :0].copy(), recent=recent, moves=np.zeros((3, 0))
         )
 
-    def shown(self, batch: CheckedBatch, forecast: Forecast) -> "Watch":
-        """With this batch's evidence. An unlabeled row counts under its predicted class."""
+    def shown(self, batch: CheckedBatch, forecast: Forecast, has_scales: bool) -> "Watch":
+        """With this batch's evidence. An unlabeled row counts under its predicted class.
+
+        Recent values are kept only for a learner that `has_scales` to revise.
+        """
         rows, chances, n_ranked, n_strangers = forecast
         errors, labels = _noted(self.errors, batch.labels, batch.is_new, rows, chances)
         counts = self.counts + np.array([len(labels), n_ranked, n_strangers], dtype=float)
@@ -205,7 +208,9 @@ class Watch:
             rows = sample_of(np.flatnonzero(labels != UNLABELED), table)
             table, labels = table[rows], labels[rows]
         alarms.observe(traits(table), labels, profile, moves)
-        recent = self.recent.add(batch.table.numbers, batch.labels, batch.number, table.n_slots)
+        recent = self.recent
+        if has_scales:
+            recent = recent.add(batch.table.numbers, batch.labels, batch.number, table.n_slots)
         return Watch(self.record, profile, recent, errors, moves, counts)
 
     def judged(self, schema: Schema, classes: NDArray) -> tuple["Watch", tuple[str, ...]]:

@@ -13,21 +13,10 @@ _FEW_VALUES = 4096  # counting their zeros costs less than a masked division
 def ratio(numerator: NDArray, denominator: NDArray, undefined: float = 0) -> NDArray[np.float64]:
     """Elementwise division that gives `undefined` where the denominator is 0."""
     numerator, denominator = np.asarray(numerator), np.asarray(denominator)
-    flat = numerator.ndim == denominator.ndim == 1 and len(numerator) in (1, len(denominator))
-    if flat and numerator.dtype == denominator.dtype == float:
-        return _ratio(numerator, denominator, float(undefined))
     if denominator.size < _FEW_VALUES and np.count_nonzero(denominator) == denominator.size:
         return np.asarray(np.divide(numerator, denominator, dtype=float, order="C"))
     result = np.full(np.broadcast(numerator, denominator).shape, undefined, dtype=float)
     return np.divide(numerator, denominator, out=result, where=denominator != 0)
-
-
-@compiled
-def _ratio(numerator: NDArray, denominator: NDArray, undefined: float) -> NDArray:
-    found = np.empty(len(denominator))
-    for at, below in enumerate(denominator):
-        found[at] = numerator[min(at, len(numerator) - 1)] / below if below != 0 else undefined
-    return found
 
 
 def softmax(logs: NDArray, axis: int) -> NDArray[np.float64]:
@@ -79,14 +68,11 @@ def column_quantiles(values: NDArray, share: float) -> NDArray[np.float64]:
     """Of each column, gaps left out. NumPy's nanquantile is too slow for wide tables."""
     if len(values) == 0:
         return np.full(values.shape[1], np.nan)
-    return sorted_quantiles(sorted_columns(values), share)
+    ordered = sorted_columns(values)
+    last = np.maximum((~np.isnan(ordered)).sum(axis=0) - 1, 0)
+    return ordered[np.round(share * last).astype(int), np.arange(ordered.shape[1])]
 
 
 def sorted_columns(values: NDArray) -> NDArray[np.float64]:
     """Each column in order, gaps last. Sorting is faster where a column's numbers lie together."""
     return np.sort(np.asfortranarray(values), axis=0)
-
-
-def sorted_quantiles(ordered: NDArray, share: float) -> NDArray[np.float64]:
-    last = np.maximum((~np.isnan(ordered)).sum(axis=0) - 1, 0)
-    return ordered[np.round(share * last).astype(int), np.arange(ordered.shape[1])]

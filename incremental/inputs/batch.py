@@ -1,13 +1,13 @@
 """A batch once it has been read: its table, its labels and its weights."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from incremental.compiled import compiled
+from incremental.inputs.caching import cached_property
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import MAX_MAGNITUDE, Table

@@ -1,9 +1,23 @@
 """Frozen records that work a value out only once."""
 
+import functools
 from dataclasses import fields
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 Record = TypeVar("Record")
+
+if TYPE_CHECKING:
+    from functools import cached_property as cached_property
+else:
+
+    class cached_property(functools.cached_property):
+        """Without the lock of Python 3.11, which costs more than most of the values do."""
+
+        def __get__(self, record: Any, owner: Any = None) -> Any:
+            if record is None:
+                return self
+            value = record.__dict__[self.attrname] = self.func(record)
+            return value
 
 
 class Caching:
@@ -20,5 +34,5 @@ def amended(record: Record, **changes: Any) -> Record:
     Cached values carry over, so the changes must leave them true.
     """
     new = object.__new__(type(record))
-    new.__dict__.update(record.__dict__, **changes)
+    object.__setattr__(new, "__dict__", record.__dict__ | changes)
     return new

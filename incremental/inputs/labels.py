@@ -137,9 +137,9 @@ def class_positions(classes: NDArray, labels: NDArray) -> NDArray[np.intp]:
 
 def doubts_of_new(classes: NDArray, is_new: NDArray, unlabeled: Any) -> dict[str, str]:
     """Warnings of new classes that may be slips: a known one in another case, or a marker."""
-    doubts, first_of = {}, dict[str, str]()
     if classes.dtype != object or True not in is_new.tolist():
         return {}
+    doubts, first_of = {}, dict[str, str]()
     for label in classes[~is_new]:
         first_of.setdefault(label.strip().casefold(), label)
     for label in classes[is_new]:

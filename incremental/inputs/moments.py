@@ -1,14 +1,13 @@
 """Standardizing inputs by the mean and spread of all rows so far."""
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from incremental.compiled import compiled
 from incremental.inputs.arrays import ratio, rearranged
-from incremental.inputs.caching import Caching
+from incremental.inputs.caching import Caching, cached_property
 from incremental.inputs.table import Table
 
 

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from incremental.inputs import columns
-from incremental.inputs.caching import Caching
+from incremental.inputs.caching import Caching, cached_property
 from incremental.inputs.frames import Frame, Names, some
 from incremental.inputs.projection import SPARSE_SLOTS
 from incremental.inputs.table import MAX_CATEGORIES, Table

@@ -73,7 +73,7 @@ class Table:
 
     def chunks(self) -> Iterable["Table"]:
         """The rows in order, in pieces small enough to one-hot encode."""
-        size = min(max(_CHUNK_VALUES // max(self.width, 1), 1), _CHUNK_ROWS)
-        if 0 < len(self) <= size:
+        if len(self.numbers) == 1:
             return [self]
+        size = min(max(_CHUNK_VALUES // max(self.width, 1), 1), _CHUNK_ROWS)
         return (self[start : start + size] for start in range(0, len(self), size))

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,7 @@ from scipy.special import expit
 
 from incremental.compiled import compiled
 from incremental.inputs.arrays import rearranged
-from incremental.inputs.caching import Caching
+from incremental.inputs.caching import Caching, cached_property
 from incremental.networks import row_loop
 
 # Python sees Ctrl-C only between calls of the compiled loop, so each call visits this many weights.

@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy.optimize import minimize, minimize_scalar
-from scipy.special import softmax
 
+from incremental.inputs.arrays import softmax
 from incremental.semisupervised.kernel_svm import Solver, class_scores
 
 FOLDS = 5

@@ -240,6 +240,10 @@ class SemiSupervisedSVC(NoveltyMixin[Memory], EditableClassifier[Memory]):
         rules = self._rules()
         return _method_of(rules).taking_over(memory).reconfigured(rules, changed)
 
+    @property
+    def _has_scales(self) -> bool:
+        return self.scaling == "auto"
+
     def _rescaled(
         self, memory: Memory, recent: Recent, arriving: np.ndarray, batch: CheckedBatch
     ) -> tuple[Memory, np.ndarray]:

@@ -56,7 +56,7 @@ def _pick(matrix: np.ndarray, places: np.ndarray, picked: np.ndarray) -> None:
 
 def squared_lengths(rows: np.ndarray) -> np.ndarray:
     """Each row's dot product with itself, l_ii."""
-    return np.einsum("...j,...j->...", rows, rows)
+    return np.vecdot(rows, rows)
 
 
 def squared_distances(dots: ArrayLike, row_dots: ArrayLike, column_dots: ArrayLike) -> np.ndarray:

@@ -14,6 +14,7 @@ from incremental.inputs.labels import UNLABELED
 from incremental.inputs.table import Table
 from incremental.semisupervised import balance, budget
 from incremental.semisupervised.cleaning import redundant_rows, training_margins
+from incremental.semisupervised.kernel_loops import rbf
 from incremental.semisupervised.kernel_svm import (
     KernelSVM,
     Solver,
@@ -25,7 +26,6 @@ from incremental.semisupervised.kernel_svm import (
     squared_lengths,
     unit_length,
 )
-from incremental.semisupervised.rbf_loop import rbf
 from incremental.semisupervised.rows import HeldRows
 from incremental.semisupervised.rules import Rules
 from incremental.semisupervised.scaling import SETTLED, Scaler, kernel_width
@@ -145,12 +145,15 @@ class Memory:
 
     def caught_up(self, buffer: Buffer) -> Buffer:
         """The buffer, with its dot products with the rows that have joined since it was filled."""
-        later = self.rows[buffer.dots.shape[1] :].dots_with(buffer.rows.vectors)
+        if buffer.dots.shape[1] == len(self.rows):
+            return buffer
+        joined = self.rows[buffer.dots.shape[1] :]
+        later = np.vstack([joined.dots_with(block) for block in buffer.rows.blocks])
         return Buffer(buffer.rows, np.hstack([buffer.dots, later]))
 
-    def kernel_with(self, vectors: np.ndarray, dots: np.ndarray) -> np.ndarray:
-        """The main kernel between new rows and the held ones, given their dot products."""
-        return rbf(dots, squared_lengths(vectors), self.dots.diagonal(), self.gamma)
+    def kernel_with(self, lengths: np.ndarray, dots: np.ndarray) -> np.ndarray:
+        """The main kernel between new rows and the held ones, from squared lengths and products."""
+        return rbf(dots, lengths, self.dots.diagonal(), self.gamma)
 
     def with_gamma(self, gamma: float | str, which: np.ndarray, drifts: bool = False) -> Self:
         """With this γ or, for "auto", the one that suits the chosen rows. Refit afterward."""

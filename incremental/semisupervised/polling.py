@@ -16,7 +16,7 @@ from incremental.inputs.labels import UNLABELED
 from incremental.semisupervised import balance, calibration, consensus
 from incremental.semisupervised.admission import gate_complaint
 from incremental.semisupervised.explanations import verdict_columns
-from incremental.semisupervised.kernel_svm import KernelSVM, Solver, class_scores
+from incremental.semisupervised.kernel_svm import KernelSVM, Solver, class_scores, squared_lengths
 from incremental.semisupervised.memory import Buffer, Facts, Memory
 from incremental.semisupervised.reports import revision_facts
 from incremental.semisupervised.rows import HeldRows
@@ -123,7 +123,7 @@ class Polling(Memory):
         if distrust := self.unready(rules):
             return None, distrust
         dots = self.dots_with(rows.vectors)
-        kernel = self.kernel_with(rows.vectors, dots)
+        kernel = self.kernel_with(rows.lengths, dots)
         strange = kernel.max(axis=1) < STRANGE
         if strange.mean() > rules.gate:
             return None, f"{strange.mean():.0%} of the rows are far from every row held"
@@ -193,7 +193,7 @@ class Polling(Memory):
                 votes[view][polled] = batch.classes[opinion[own].argmax(axis=1)]
 
         vectors = ready.scaler.vectors(batch.table)
-        likeness = ready.kernel_with(vectors, ready.dots_with(vectors)).max(axis=1)
+        likeness = ready.kernel_with(squared_lengths(vectors), ready.dots_with(vectors)).max(axis=1)
         failures = {
             "none": admitted,
             "distance": (likeness < STRANGE) & ~held,

@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import ClassVar, Self
 
 import numpy as np
@@ -16,10 +17,12 @@ from incremental.semisupervised.kernel_svm import (
     KernelSVM,
     class_scores,
     polynomial_kernel,
+    squared_lengths,
 )
 from incremental.semisupervised.memory import Buffer, Change, Facts, Memory
 from incremental.semisupervised.rows import HeldRows
 from incremental.semisupervised.rules import Rules
+from incremental.semisupervised.smo import fit_pairs
 
 ROW_LIMIT = 10_000
 """The most rows that the published method holds. Their dot products take 800 MB."""
@@ -88,7 +91,7 @@ class Published(Memory):
         dots = self.dots_with(rows.vectors)
         withdrawn = np.zeros(len(self.rows), dtype=bool)
         if rules.correction and self.rows.pseudo.any():
-            kernel = self.kernel_with(rows.vectors, dots)
+            kernel = self.kernel_with(rows.lengths, dots)
             predicted = class_scores(self.machine, kernel, self.rows.labels).argmax(axis=1)
             wrong = predicted != rows.labels
             radii = self._radii(rules, soft=False)[predicted[wrong]]
@@ -103,7 +106,7 @@ class Published(Memory):
         phase = "soft start" if self._in_soft_start(rules) else "relaxed"
         due = self.due_buffer(ROW_LIMIT - len(self.rows) - len(rows))
         pool, dots = rows + due.rows, np.vstack([self.dots_with(rows.vectors), due.dots])
-        verdicts = self.judge(self.measure(pool.vectors, dots, rules), len(rows), rules)
+        verdicts = self.judge(self.measure(pool.lengths, dots, rules), len(rows), rules)
         if verdicts.distrust:
             return self, {"phase": phase, "distrust": verdicts.distrust, "rejected": len(rows)}
 
@@ -133,9 +136,9 @@ class Published(Memory):
         due = self.buffers[0]
         return self.caught_up(Buffer(due.rows[:room], due.dots[:room]))
 
-    def measure(self, vectors: np.ndarray, dots: np.ndarray, rules: Rules) -> np.ndarray:
+    def measure(self, lengths: np.ndarray, dots: np.ndarray, rules: Rules) -> np.ndarray:
         """Four numbers for each row: its class, the assistant's class, its margin and its ν."""
-        labels, kernel = self.rows.labels, self.kernel_with(vectors, dots)
+        labels, kernel = self.rows.labels, self.kernel_with(lengths, dots)
         scores = class_scores(self.machine, kernel, labels)
         predicted = seconded = scores.argmax(axis=1)
         if self.assistant and rules.degree:
@@ -182,8 +185,8 @@ class Published(Memory):
         n = len(batch.table)
         due = self.due_buffer(max(ROW_LIMIT - len(self.rows) - n, 0))
         chunks = map(self.scaler.vectors, batch.table.chunks())
-        measured = [self.measure(vectors, self.dots_with(vectors), rules) for vectors in chunks]
-        retried = self.measure(due.rows.vectors, due.dots, rules)
+        measured = [self.measure(squared_lengths(v), self.dots_with(v), rules) for v in chunks]
+        retried = self.measure(due.rows.lengths, due.dots, rules)
         found = self.judge(np.vstack([*measured, retried]), n, rules)
         failures = {
             "gate": np.full(len(found.margins), bool(found.distrust)),
@@ -243,9 +246,11 @@ class Published(Memory):
     def _calibrated(self, rules: Rules) -> Self:
         """With a temperature for the probabilities, cross-validated on the true labels."""
         known = ~self.rows.pseudo
-        labels, costs = self.rows.labels[known], self.costs(rules)[known]
+        labels = self.rows.labels[known]
+        costs = self.costs(rules)[known] * self.class_factors(rules)[labels]
+        solve = partial(fit_pairs, factors=np.ones(self.n_classes))  # quicker for small folds
         scores = calibration.held_out_scores(
-            self.kernel(known), labels, costs, self.n_classes, self.solver(rules)
+            self.kernel(known), labels, costs, self.n_classes, solve
         )
         return replace(self, temperature=calibration.held_out_temperature(scores, labels))
 

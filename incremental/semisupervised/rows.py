@@ -1,16 +1,19 @@
 """Rows that the learner holds, and where they came from."""
 
 from dataclasses import dataclass, fields, replace
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
-from incremental.semisupervised.kernel_svm import dot_products
+from incremental.semisupervised.kernel_loops import few_dots
+from incremental.semisupervised.kernel_svm import dot_products, squared_lengths
 from incremental.semisupervised.scaling import Scaler
 
 _BLOCK_VALUES = 2**17  # a megabyte, which is quick to copy
+_FEW_VECTORS = 48  # beyond these, BLAS is quicker
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,17 +56,16 @@ class HeldRows:
     def vectors(self) -> np.ndarray:
         return self.blocks[0] if len(self.blocks) == 1 else np.vstack(self.blocks)
 
+    @property
+    def lengths(self) -> np.ndarray:
+        """Squared."""
+        return np.concatenate([squared_lengths(block) for block in self.blocks])
+
     def dots_with(self, vectors: np.ndarray, chosen: np.ndarray | None = None) -> np.ndarray:
         """Equation 1, with a column for each of these rows, or for each one chosen."""
         masks = self._masks(np.ones(len(self), dtype=bool) if chosen is None else chosen)
-        # Copying a row costs as much as multiplying it, so a mostly chosen block is taken whole.
-        parts = [
-            dot_products(block, vectors)[mask]
-            if 2 * mask.sum() > len(mask)
-            else dot_products(block[mask], vectors)
-            for block, mask in zip(self.blocks, masks, strict=True)
-        ]
-        return np.vstack(parts).T.copy()  # BLAS is quicker with the few new rows on the right
+        pairs = zip(self.blocks, masks, strict=True)
+        return np.hstack([_dots(vectors, block, mask) for block, mask in pairs])
 
     def __len__(self) -> int:
         return len(self.labels)
@@ -88,10 +90,17 @@ class HeldRows:
         )
 
     def _masks(self, chosen: np.ndarray) -> list[np.ndarray]:
-        return np.split(chosen, np.cumsum([len(block) for block in self.blocks[:-1]], dtype=int))
+        ends = accumulate(map(len, self.blocks), initial=0)
+        return [chosen[start:stop] for start, stop in pairwise(ends)]
 
     def _columns(self) -> list[Any]:
         return [getattr(self, field.name) for field in fields(self)[1:]]
+
+
+def _dots(vectors: np.ndarray, block: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    if len(vectors) <= _FEW_VECTORS:
+        return few_dots(vectors, block, chosen)
+    return dot_products(vectors, block if chosen.all() else block[chosen])
 
 
 def _packed(blocks: list[np.ndarray]) -> tuple[np.ndarray, ...]:

@@ -4,8 +4,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from incremental.compiled import compiled
 from incremental.core.recent import FAR, Rescaling
-from incremental.inputs.arrays import column_quantiles, rearranged, sorted_columns, sorted_quantiles
+from incremental.inputs.arrays import rearranged, sorted_columns
 from incremental.inputs.asinh import compressed_rows
 from incremental.inputs.table import Table
 from incremental.semisupervised.kernel_svm import unit_length
@@ -27,19 +28,36 @@ def soft_clip(standard: np.ndarray) -> np.ndarray:
     return np.asarray(_LINEAR_UP_TO * np.arcsinh(standard / _LINEAR_UP_TO))
 
 
-def robust_spreads(numbers: np.ndarray) -> np.ndarray:
-    """Each column's standard deviation with its outer twentieths pulled in; 0 if it is constant.
+def robust_scales(numbers: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Each column's median, and its standard deviation with the outer twentieths pulled in.
 
     A column that is a flag, or nearly constant, gets the spread that makes its two ends as far
-    apart as two one-hot categories.
+    apart as two one-hot categories. A constant one gets 0.
     """
-    ordered = sorted_columns(numbers)
-    low, high = sorted_quantiles(ordered, 0), sorted_quantiles(ordered, 1)
-    inner = np.clip(numbers, sorted_quantiles(ordered, 0.05), sorted_quantiles(ordered, 0.95))
-    spreads = np.nanstd(np.where(np.isnan(low), 0, inner - low), axis=0)
-    ranges, rounding = high - low, 1e-9 * (high - low)
-    graded = ((numbers - low > rounding) & (high - numbers > rounding)).any(axis=0)
-    return np.nan_to_num(np.where(graded & (spreads > rounding), spreads, ranges / np.sqrt(2)))
+    return _robust_scales(np.ascontiguousarray(sorted_columns(numbers).T))
+
+
+@compiled
+def _robust_scales(columns: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Takes each column as a sorted row, gaps last. One of gaps alone has the center 0."""
+    centers, spreads = np.zeros(len(columns)), np.zeros(len(columns))
+    for j, column in enumerate(columns):
+        n = len(column)
+        while n and np.isnan(column[n - 1]):
+            n -= 1
+        if not n:
+            continue
+        low, high = column[0], column[n - 1]
+        least, most = column[int(np.rint(0.05 * (n - 1)))], column[int(np.rint(0.95 * (n - 1)))]
+        rounding, mean, squares, graded = 1e-9 * (high - low), 0.0, 0.0, False
+        for value in column[:n]:
+            mean += min(max(value, least), most) - low
+            graded |= (value - low > rounding) & (high - value > rounding)
+        for value in column[:n]:
+            squares += (min(max(value, least), most) - low - mean / n) ** 2
+        centers[j], spread = column[int(np.rint(0.5 * (n - 1)))], np.sqrt(squares / n)
+        spreads[j] = spread if graded and spread > rounding else (high - low) / np.sqrt(2)
+    return centers, spreads
 
 
 def shared_spreads(spreads: np.ndarray) -> np.ndarray:
@@ -127,8 +145,8 @@ class Scaler:
             return replace(seen, centers=totals / np.maximum(counts, 1))
         if not self.settled:
             sample = np.vstack([self.numbers(held), numbers[:: 1 + len(numbers) // _SAMPLE]])
-            centers = np.nan_to_num(column_quantiles(sample, 0.5))
-            centers[self.fixed], spreads = 0, self._shared(robust_spreads(sample))
+            centers, spreads = robust_scales(sample)
+            centers[self.fixed], spreads = 0, self._shared(spreads)
             seen = replace(seen, centers=centers, spreads=spreads)
             return seen._woken(numbers, np.isnan(sample).all(axis=0))
         return seen._woken(numbers, self.counts == 0)
@@ -139,8 +157,8 @@ class Scaler:
         if not idle.any():
             return self
         centers, spreads, empty = self.centers.copy(), self.spreads.copy(), empty & ~self.fixed
-        centers[empty] = np.nan_to_num(column_quantiles(numbers[:, empty], 0.5))
-        spreads[idle] = robust_spreads(np.vstack([centers[idle], numbers[:, idle]]))
+        centers[empty] = robust_scales(numbers[:, empty])[0]
+        spreads[idle] = robust_scales(np.vstack([centers[idle], numbers[:, idle]]))[1]
         return replace(self, centers=centers, spreads=spreads)
 
     def take(self, source: np.ndarray, number: int = 0) -> "Scaler":
@@ -179,8 +197,8 @@ class Scaler:
         """The columns in which these values, measured as the first ones were, call for another
         scale. A skewed column that stands still is not among them, though it may be rescaled.
         """
-        spreads = robust_spreads(numbers)
-        shifts = np.abs(column_quantiles(numbers, 0.5) - self.centers)
+        centers, spreads = robust_scales(numbers)
+        shifts = np.abs(centers - self.centers)
         alike = (spreads * _CHANCE > self.spreads) & (spreads < _CHANCE * self.spreads)
         return ~(alike & (shifts < _CHANCE * self.spreads))
 

@@ -356,6 +356,10 @@ class SFLClassifier(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
         voting = replace(learned, student=student).with_mixture(bool(self.mixture))
         return replace(voting, sharpness=sharpness, temperature=float(self.temperature))
 
+    @property
+    def _has_scales(self) -> bool:
+        return bool(self.compress_tails)
+
     def _rescaled(
         self, learned: Ensemble, recent: Recent, arriving: NDArray, batch: CheckedBatch
     ) -> tuple[Ensemble, NDArray]:

@@ -1,6 +1,8 @@
 """What one batch did to an SFL ensemble."""
 
 from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
@@ -50,8 +52,7 @@ class SFLReport(Report):
 
 def report_of(taught: Round, ensemble: Ensemble, batch: CheckedBatch) -> SFLReport:
     selected, training = taught.selected, taught.training
-    names, weights = members.names(ensemble), tuple(map(tuple, members.weights(ensemble).tolist()))
-    by_class = list(zip(*weights, strict=True))
+    names = members.names(ensemble)
     record = ensemble.network_record if len(ensemble.networks) else ensemble.additive_record
     return SFLReport(
         **batch_facts(batch),
@@ -61,11 +62,20 @@ def report_of(taught: Round, ensemble: Ensemble, batch: CheckedBatch) -> SFLRepo
         n_epochs=len(training.errors),
         training_error=training.errors[-1] if selected else 0.0,
         n_updates=sum(training.rows_used),
-        best_weight=tuple(map(max, by_class)),
-        most_trusted=tuple(names[of_class.index(max(of_class))] for of_class in by_class),
-        members=names,
-        impact_weights=weights,
+        **_standings(names, members.weights(ensemble).tobytes()),
     )
+
+
+@lru_cache(maxsize=1)
+def _standings(names: tuple[str, ...], packed_weights: bytes) -> dict[str, Any]:
+    """The fields about the weights, which stay as they are from one round to the next."""
+    weights = np.frombuffer(packed_weights).reshape(len(names), -1)
+    return {
+        "best_weight": as_tuples(weights.max(axis=0)),
+        "most_trusted": tuple(names[member] for member in weights.argmax(axis=0)),
+        "members": names,
+        "impact_weights": as_tuples(weights),
+    }
 
 
 def with_guesses(report: SFLReport, guesses: Guesses, n_corrected: int) -> SFLReport:

@@ -39,6 +39,8 @@ FEW_ROWS = 10
 """Without a half-life they also train on any batch of this many rows,"""
 MOST_WAITING = 200
 """and on smaller ones whenever this many rows have come."""
+BRIEF_EPOCHS = 4
+"""Such rounds come often and have little to teach, so they take no more than these."""
 
 ROWS_PER_UNSEEN = 3
 """With a half-life the rounds never stop, so a lesson has this many rows for each new one,"""
@@ -102,11 +104,18 @@ class Teacher(NamedTuple):
         ensemble, selected = self._select(ensemble, outputs, exam, gains, rng)
         rehearsed = lesson is not batch
         fixed = None if rehearsed else _fixed_outputs(outputs, additive, selected)
-        training = self._train(ensemble, selected, lesson, fixed, gains, rng)
+        trainer = self._paced(ensemble, batch, news) if rehearsed else self
+        training = trainer._train(ensemble, selected, lesson, fixed, gains, rng)
         ensemble = ensemble.reweighed(
             selected, training.networks, exam, outputs, additive, anew=rehearsed
         )
         return Round(ensemble, selected, len(ensemble.networks) - len(outputs), training)
+
+    def _paced(self, ensemble: Ensemble, batch: CheckedBatch, news: NDArray) -> "Teacher":
+        """With fewer epochs, for a round that tiny batches have waited for."""
+        if len(batch.table) >= FEW_ROWS or ensemble.follower or news.max() >= MOSTLY_NEW:
+            return self
+        return self._replace(max_epochs=min(self.max_epochs, BRIEF_EPOCHS))
 
     def _is_futile(self, ensemble: Ensemble, batch: CheckedBatch) -> bool:
         """Whether the networks could only make the mixture's vote worse, so that they go.

@@ -23,7 +23,7 @@ Prior = str | NDArray[np.float64]
 """"equal", "observed", or a share for each class."""
 
 _POOLED_VALUES = 2**14  # rows times classes, which is ample for six weights
-_IDLE_SHARE = 1 / 16  # of tiny batches, which refit a pool that no answer rests on
+_IDLE_SHARE = 1 / 32  # of tiny batches, which refit a pool that no answer rests on
 _GOLDEN = (5**0.5 - 1) / 2  # whose multiples fall into no step with classes that take turns
 _REMEMBERED_VALUES = 2**18  # of the rows and the answers together
 

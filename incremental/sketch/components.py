@@ -2,14 +2,13 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
 
 from incremental.compiled import compiled
 from incremental.inputs.arrays import ratio, rearranged
-from incremental.inputs.caching import Caching
+from incremental.inputs.caching import Caching, cached_property
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.moments import Moments
 from incremental.inputs.table import Table

@@ -2,7 +2,6 @@
 
 import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from weakref import WeakKeyDictionary
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import softmax
+from incremental.inputs.caching import cached_property
 from incremental.inputs.table import Table
 from incremental.sketch import packing, scoring
 from incremental.sketch.components import Components

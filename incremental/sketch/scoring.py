@@ -195,10 +195,13 @@ def shortfalls(likelihoods: NDArray, typical: NDArray) -> NDArray:
 @compiled
 def _distance(point: NDArray, mean: NDArray, root: NDArray, white: NDArray) -> float:
     """D² of one row in one block, by forward substitution."""
-    total, at = 0.0, 0
-    for i in range(len(mean)):
-        white[i] = (point[i] - mean[i] - _dot(root[at : at + i], white[:i])) * root[at + i]
-        total, at = total + white[i] ** 2, at + i + 1
+    total, at = 0.0, np.uintp(0)
+    for i in range(np.uintp(len(mean))):
+        left = point[i] - mean[i]
+        for j in range(i):
+            left -= root[at + j] * white[j]
+        white[i] = left = left * root[at + i]
+        total, at = total + left * left, at + i + np.uintp(1)
     return total
 
 
@@ -272,6 +275,7 @@ def _add_numbers(columns: NDArray, stack: Stack, k: int, terms: NDArray) -> None
     n, base = columns.shape[1], 0
     widest = stack.edges[min(1, len(stack.edges) - 1)]
     points, white, found = np.empty((widest, n)), np.empty((widest, n)), np.empty(n)
+    flat = white.reshape(-1)
     for block in range(len(stack.edges) - 1):
         first, last = stack.edges[block], stack.edges[block + 1]
         at, power = slice(first, last), stack.says[first] * (stack.degrees + last - first) / 2
@@ -282,7 +286,7 @@ def _add_numbers(columns: NDArray, stack: Stack, k: int, terms: NDArray) -> None
             mean, root = stack.means[component, at], stack.roots[component, base:]
             if n < _FEW:
                 for t in range(n):
-                    found[t] = _distance(by_row[t], mean, root, white.reshape(-1))
+                    found[t] = _distance(by_row[t], mean, root, flat)
             else:
                 _distances(points, mean, root, white, found)
             for t in range(n):

@@ -1,7 +1,6 @@
 """A bounded summary of every class: its components, and a histogram of each column."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,7 +9,7 @@ from scipy.special import softmax
 from incremental.bayes.bins import Grid
 from incremental.bayes.counts import Counts
 from incremental.inputs.arrays import rearranged, summed_by
-from incremental.inputs.caching import Caching
+from incremental.inputs.caching import Caching, cached_property
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import Table
 from incremental.sketch.components import Components

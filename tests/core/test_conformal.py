@@ -10,6 +10,13 @@ def test_ranks_by_hand():
     assert found == pytest.approx([0.2, 0.5, 0.65, 0.8, 0.9, 0.1])
 
 
+@pytest.mark.parametrize("known", [[1, 2, 2, 4], [4, 1, 4, 1, 2], [3], [2, 2]])
+def test_a_score_has_the_same_rank_alone_as_among_others(known):
+    scores = np.arange(-1, 6, 0.5)
+    alone = [conformal_rank(np.array([score]), np.array(known)).item() for score in scores]
+    assert alone == pytest.approx(conformal_rank(scores, np.array(known)))
+
+
 def test_the_record_is_bounded_and_ranks_fresh_scores_evenly():
     rng, record = np.random.default_rng(0), Calibration.empty()
     for _ in range(9):

@@ -8,7 +8,7 @@ from numpy.testing import assert_allclose
 from sklearn.datasets import make_classification
 
 from incremental import load
-from incremental.core.recent import Recent
+from incremental.core.recent import Recent, _sorted
 from incremental.sketch.transport import moved_moments
 from tests.estimators import ALL, each, fruit, reloaded
 
@@ -87,6 +87,13 @@ def test_recent_quantiles_follow_the_stream(size):
         recent = recent.add(rng.normal(mean, 2, (size, 40)), np.zeros(size, dtype=int), turn)
     quartiles = np.median(np.quantile(recent.quantiles[0], [0.25, 0.5, 0.75], axis=1), axis=1)
     assert_allclose(quartiles, [50 - 1.35, 50, 50 + 1.35], atol=0.4)
+
+
+@pytest.mark.parametrize("n_rows", [1, 2, 3, 8, 9, 33, 63])
+def test_the_sorting_network_sorts_as_numpy_does(n_rows):
+    numbers = np.random.default_rng(0).choice([*range(20), np.nan], (n_rows, 300))
+    expected = np.sort(np.nan_to_num(numbers, nan=np.inf), axis=0)
+    assert_allclose(_sorted(numbers, np.arange(n_rows)), expected)
 
 
 def test_one_odd_batch_and_a_long_run_of_one_class_move_no_scale():

@@ -26,12 +26,20 @@ def test_soft_clip_by_hand():
     assert scaling.soft_clip(np.array([0, 4, -4])) == pytest.approx(np.log(27) * np.r_[0, 1, -1])
 
 
+def test_robust_scales_are_numpys_median_and_clipped_deviation():
+    numbers = np.random.default_rng(0).standard_cauchy((60, 4))
+    numbers[:19, 1] = numbers[-9:, [0, 2, 3]] = np.nan
+    low, center, high = np.nanquantile(numbers, [0.05, 0.5, 0.95], axis=0, method="nearest")
+    expected = center, np.nanstd(numbers.clip(low, high), axis=0)
+    np.testing.assert_allclose(scaling.robust_scales(numbers), expected)
+
+
 def test_spreads_ignore_an_outlier_and_gaps_and_treat_a_flag_as_a_category():
     ramp = np.arange(21.0)
     columns = [ramp, np.where(ramp == 20, 1e9, ramp), ramp % 2, 0 * ramp, ramp * np.nan]
     pulled_in = np.std([1, *range(1, 20), 19])
     expected = [pulled_in, pulled_in, 0.5**0.5, 0, 0]
-    assert scaling.robust_spreads(np.column_stack(columns)) == pytest.approx(expected)
+    assert scaling.robust_scales(np.column_stack(columns))[1] == pytest.approx(expected)
 
 
 def test_similar_columns_share_a_spread():

@@ -6,7 +6,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import SVC
 
 from incremental.semisupervised import kernel_svm as svm
-from incremental.semisupervised.rbf_loop import rbf
+from incremental.semisupervised.kernel_loops import few_dots, rbf
 
 ROWS = np.array([[1.0, 0.0], [1.0, 2.0]])
 
@@ -112,3 +112,13 @@ def test_the_compiled_loop_computes_the_rbf_kernel(gamma):
     expected = svm.rbf_kernel(dots, lengths[:50], lengths, gamma)
     np.testing.assert_allclose(found, expected, rtol=1e-11, atol=1e-300)
     assert (found.diagonal() == 1).all()
+
+
+@pytest.mark.parametrize("n_vectors", [0, 1, 2, 3, 7])
+@pytest.mark.parametrize("n_chosen", [0, 1, 4, 9])
+def test_the_compiled_loop_computes_the_dot_products_of_chosen_rows(n_vectors, n_chosen):
+    rng = np.random.default_rng(0)
+    vectors, block = rng.normal(size=(n_vectors, 37)), rng.normal(size=(12, 37))
+    chosen = rng.permutation(12) < n_chosen
+    expected = svm.dot_products(vectors, block[chosen])
+    np.testing.assert_allclose(few_dots(vectors, block, chosen), expected, atol=1e-13, strict=True)

@@ -135,6 +135,14 @@ def test_sample_weight_decides_between_a_class_s_rows_even_after_they_are_gone()
         assert model.predict([[12, 0], [-12, 0]]).tolist() == [heavy, 1 - heavy]
 
 
+@pytest.mark.parametrize(("size", "label", "n_epochs"), [(1, 0, 4), (10, 0, 10), (1, 5, 10)])
+def test_only_a_round_that_tiny_batches_waited_for_is_brief(size, label, n_epochs):
+    model, (X, y) = learned(clouds([0, 1], size=50)), clouds([label], size=30, seed=1)
+    batches = zip(np.split(X, 30 // size), np.split(y, 30 // size), strict=True)
+    reports = (model.partial_fit(*batch).history_[-1] for batch in batches)
+    assert next(report for report in reports if report.trained).n_epochs == n_epochs
+
+
 def test_a_retired_class_leaves_its_place_to_its_twin():
     X, y = clouds([0, 3])
     model = learned((X, y), (X[y == 0], y[y == 0] + 1)).retire(0)

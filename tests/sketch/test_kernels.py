@@ -179,7 +179,7 @@ def test_caches_are_no_part_of_a_model(rows, make):
     assert pickle.dumps(model) == saved
 
 
-@pytest.mark.parametrize(("prior", "least", "most"), [("observed", 96, 96), ("equal", 4, 8)])
+@pytest.mark.parametrize(("prior", "least", "most"), [("observed", 96, 96), ("equal", 2, 4)])
 def test_a_pool_that_stands_by_is_refitted_on_few_single_rows(rows, prior, least, most):
     X, y = rows
     model, refits = SFLClassifier(max_epochs=1, prior=prior).fit(X[:200], y[:200]), 0
