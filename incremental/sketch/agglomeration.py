@@ -28,6 +28,8 @@ def merge_loss(sizes: NDArray, means: NDArray, counts: NDArray, a: int, b: int) 
         dilution_a, dilution_b = math.log(size / sizes[a]), math.log(size / sizes[b])
         for outcome in range(counts.shape[1]):
             in_a, in_b = counts[a, outcome], counts[b, outcome]
+            if in_a == sizes[a] and in_b == sizes[b]:
+                continue  # what all their rows share, the merger keeps
             loss += in_a * dilution_a + in_b * dilution_b
             if in_a > 0 and in_b > 0:
                 both = in_a + in_b

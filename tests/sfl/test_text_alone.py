@@ -7,6 +7,7 @@ from sklearn.feature_extraction.text import HashingVectorizer
 
 from incremental import SFLClassifier
 from incremental.datasets import load_table
+from incremental.experiments.beyond.text import SFLWithNetworks
 from tests.estimators import reloaded
 
 GLOSSES, KINDS = load_table("glosses")
@@ -51,3 +52,8 @@ def test_any_other_table_keeps_its_networks(table):
 )
 def test_another_kind_of_ensemble_keeps_its_networks(change):
     assert small(**change).fit(X, Y).history_[-1].trained == NETWORKS
+
+
+def test_the_text_experiments_variant_keeps_its_networks():
+    model = SFLWithNetworks(**small().get_params()).fit(X, Y)
+    assert model.history_[-1].trained == NETWORKS

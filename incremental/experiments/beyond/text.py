@@ -43,7 +43,7 @@ class SFLWithNetworks(SFLClassifier):
     """The default SFL, but for this: it keeps its networks on any table."""
 
     def _teacher(self) -> Teacher:
-        return _Persistent(**vars(super()._teacher()))
+        return _Persistent(*super()._teacher())
 
 
 def split(case: str) -> tuple[Batch, Batch]:
