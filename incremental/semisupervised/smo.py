@@ -17,6 +17,7 @@ from incremental.semisupervised.kernel_svm import (
 
 _TOLERANCE = 1e-3  # of the optimality conditions, as in libsvm
 _LEAST_CURVATURE = 1e-12  # between two copies of a row
+_TIE = 1e-9  # a step leaves its two rows level, and rounding must not choose between them
 _FEW_ROWS = 6  # in a pair of classes; so few are usually all on the margin
 _LEAST_PIVOT = 1e-6  # below it two rows are nearly copies
 
@@ -146,7 +147,7 @@ def _solve(
     for _ in range(MOST_ITERATIONS):
         rising, top = 0, -np.inf
         for t in range(n):
-            if residuals[t] > top and signed[t] < high[t]:
+            if residuals[t] > top + _TIE and signed[t] < high[t]:
                 rising, top = t, residuals[t]
         falling, bottom, best, curvature = 0, np.inf, 0.0, 1.0
         for t in range(n):
@@ -154,14 +155,14 @@ def _solve(
             if signed[t] > low[t]:
                 bottom, gap = min(bottom, residuals[t]), max(top - residuals[t], 0.0)
                 bend = max(2 - 2 * column[t], _LEAST_CURVATURE)
-                if gap * gap * curvature > best * bend:
+                if gap * gap * curvature > best * bend * (1 + _TIE):
                     falling, best, curvature = t, gap * gap, bend
         if top - bottom < _TOLERANCE:
             break
         above, below = high[rising] - signed[rising], signed[falling] - low[falling]
         step = min((top - residuals[falling]) / curvature, above, below)
-        signed[rising] = high[rising] if step == above else signed[rising] + step
-        signed[falling] = low[falling] if step == below else signed[falling] - step
+        signed[rising] = high[rising] if step >= above * (1 - _TIE) else signed[rising] + step
+        signed[falling] = low[falling] if step >= below * (1 - _TIE) else signed[falling] - step
         for t in range(n):
             residuals[t] -= step * (column[t] - np.float32(kernel[rows[falling], rows[t]]))
     total, n_free = 0.0, 0

@@ -41,13 +41,18 @@ def _nearest(squares: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
     """Each row's k nearest others, and their squared distances. A tie goes to the earlier row."""
     nearest = np.empty((len(squares), k), dtype=np.intp)
     for start in range(0, len(squares), _CACHED_ROWS):
-        block = squares[start : start + _CACHED_ROWS].copy()
-        rows = np.arange(len(block))
-        block[rows, start + rows] = np.inf
+        block = _coarse(squares[start : start + _CACHED_ROWS])
+        rows, taken = np.arange(len(block)), np.iinfo(np.int64).max
+        block[rows, start + rows] = taken
         for rank in range(k):
             nearest[start + rows, rank] = found = block.argmin(axis=1)
-            block[rows, found] = np.inf
+            block[rows, found] = taken
     return nearest, np.take_along_axis(squares, nearest, axis=1)
+
+
+def _coarse(squares: np.ndarray) -> np.ndarray:
+    """Integers in the same order, rounded to eight digits so that the last bits break no tie."""
+    return (np.abs(squares, dtype=float).view(np.int64) + 2**25) >> 26
 
 
 def spread_labels(graph: sparse.csr_array, seeds: np.ndarray) -> np.ndarray:

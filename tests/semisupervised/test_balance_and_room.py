@@ -42,6 +42,13 @@ def test_a_tiny_problem_agrees_with_libsvm_whether_or_not_all_rows_are_on_the_ma
     assert found == pytest.approx(peer.decision_function(X), abs=1e-6 if direct else 2e-3)
 
 
+def test_rounding_error_does_not_steer_the_solver():
+    X, y = make_blobs(200, centers=4, cluster_std=3, random_state=0)
+    kernel, noise = rbf_kernel(X, gamma=0.5), np.random.default_rng(0).normal(1, 1e-15, 200)
+    plain, noisy = (smo.fit_pairs(kernel, y, 3 * c, np.ones(4)) for c in (np.ones(200), noise))
+    assert noisy.alphas == pytest.approx(plain.alphas, abs=1e-9)
+
+
 def test_each_pair_is_solved_with_its_own_costs():
     X, y = make_blobs(90, cluster_std=3, random_state=0)
     kernel = rbf_kernel(X, gamma=0.1)

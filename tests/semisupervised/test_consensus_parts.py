@@ -54,6 +54,14 @@ def test_kernel_width_by_hand():
     assert scaling.kernel_width(squares, None) == pytest.approx(3 / 14)
 
 
+def test_rounding_error_picks_no_neighbor():
+    grid = np.indices((6, 6)).reshape(2, -1).T
+    squares = cdist(grid, grid, "sqeuclidean")
+    noisy = squares * np.random.default_rng(0).normal(1, 1e-14, squares.shape)
+    graphs = (views.neighbor_graph(given, k=3).toarray() for given in (noisy, squares))
+    np.testing.assert_allclose(*graphs)
+
+
 def test_neighbor_graph_by_hand():
     # 0 and 1 choose each other; 3 chooses 1, and the radii are 1, 1 and 2.
     graph = views.neighbor_graph(cdist(*[[[0], [1], [3]]] * 2, "sqeuclidean"), k=1).toarray()
