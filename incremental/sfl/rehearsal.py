@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from incremental.core.metrics import as_probabilities
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.table import Table
-from incremental.sketch.draws import invert_distributions, spaced_choice
+from incremental.sketch.draws import invert_distributions, matched, spaced_choice
 from incremental.sketch.mixture import mixture_of
 from incremental.sketch.summary import Sketch
 
@@ -74,8 +74,8 @@ def rehearsal_set(
             parts.append(table[rows[spaced_choice(batch.weights[rows], n_real, rng)]])
         drawn = density.draw(count - n_real, table, rng)
         if histograms:
-            numbers = match_histograms(drawn.numbers, sketch.histograms_of(k), *edges, rng)
-            drawn = replace(drawn, numbers=numbers)
+            chances = as_probabilities(sketch.histograms_of(k))
+            drawn = replace(drawn, numbers=matched(drawn.numbers, chances, *edges, rng))
         parts.append(drawn)
     numbers, codes = np.vstack([p.numbers for p in parts]), np.vstack([p.codes for p in parts])
     # Or the networks would learn that the classes which came before a column was full own it.

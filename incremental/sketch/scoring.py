@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from incremental.compiled import compiled
 
-_TILE = 64  # rows or components that are worked on side by side, and stay in the cache
+_TILE = 192  # rows that are worked on side by side, and stay in the cache
+_ABREAST = 64  # components, likewise
+_LANES = 8  # a loop over a multiple of these leaves nothing to slow single steps
 _FEW = 8  # fewer are solved one by one
 _NARROW = 32  # columns, up to which components are factored side by side
 _LEAST_PIVOT = 1e-12  # of the variance
@@ -56,11 +58,14 @@ def _dot(a: NDArray, b: NDArray) -> float:
 
 @compiled
 def _factor_block(flat: NDArray, size: int, upper: NDArray, row: NDArray) -> None:
-    """Fill `upper` with the transposed factor, whose rows are worked on whole, four at a time."""
+    """Fill `upper` with the transposed factor, whose rows are worked on whole, four at a time.
+
+    It and `row` are padded to `_LANES`. What lands in `row` left of the diagonal goes unused.
+    """
     start = 0
     for i in range(size):
         # Unsigned, or the test for a negative index keeps the loops from being vectorized.
-        first, last = np.uintp(i), np.uintp(size)
+        first, last = np.uintp(i - i % _LANES), np.uintp(size + -size % _LANES)
         for t in range(i, size):
             row[t] = flat[start + t - i]
         for k in range(0, i - 3, 4):
@@ -75,14 +80,15 @@ def _factor_block(flat: NDArray, size: int, upper: NDArray, row: NDArray) -> Non
                 row[t] -= a * upper[k, t]
         pivot = math.sqrt(max(row[i], _LEAST_PIVOT * flat[start]))
         scale = 1 / pivot
-        for t in range(first, last):
+        for t in range(np.uintp(i), np.uintp(size)):
             upper[i, t] = row[t] * scale
         upper[i, i], start = pivot, start + size - i
 
 
 @compiled
 def _factor_singly(roots: NDArray, edges: NDArray) -> None:
-    upper, row = np.zeros((edges[1], edges[1])), np.empty(edges[1])
+    width = (edges[1] + -edges[1] % _LANES) | _LANES  # the cache takes a large power of 2 badly
+    upper, row = np.zeros((width, width)), np.zeros(width)
     for flat in roots:
         base = 0
         for block in range(len(edges) - 1):
@@ -127,8 +133,8 @@ def factor(roots: NDArray, edges: NDArray) -> None:
     if edges[-1] > _NARROW:
         _factor_singly(roots, edges)
     else:
-        for start in range(0, len(roots), _TILE):
-            _factor_side_by_side(roots[start : start + _TILE], edges[-1])
+        for start in range(0, len(roots), _ABREAST):
+            _factor_side_by_side(roots[start : start + _ABREAST], edges[-1])
 
 
 @compiled

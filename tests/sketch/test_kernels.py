@@ -1,5 +1,6 @@
 """Each compiled loop of the update gives what the plain formula does."""
 
+import copy
 import pickle
 
 import numpy as np
@@ -14,13 +15,14 @@ from incremental.inputs.asinh import compressed_rows
 from incremental.inputs.moments import Moments
 from incremental.inputs.table import Table
 from incremental.inputs.tails import compress
+from incremental.sfl.rehearsal import match_histograms
 from incremental.sfl.voting import combined, tempered
 from incremental.sfl.weights import combine_outputs, tempered_probabilities
 from incremental.sketch import covariances, packing, scoring
 from incremental.sketch.agglomeration import group_moments, merge_groups
 from incremental.sketch.components import outcome_shares, pooled_covariance
 from incremental.sketch.covariances import class_units, shrink
-from incremental.sketch.draws import invert_distributions
+from incremental.sketch.draws import invert_distributions, matched
 from tests.sketch.covariances import covariances_by_class
 
 
@@ -162,6 +164,15 @@ def test_distributions_are_inverted_as_by_a_plain_search(rng, order):
     which, levels = np.arange(3)[:, None], order(rng.random((3, 50)))
     wanted = np.searchsorted(np.cumsum(chances)[:-1], which + levels)
     assert_array_equal(invert_distributions(chances, which, levels), wanted)
+
+
+def test_histograms_are_matched_as_by_the_formula(rng, sketch):
+    numbers, counts = rng.normal(size=(80, 4)), sketch.histograms_of(1)
+    numbers[rng.random((80, 4)) < [0, 0.3, 1, 0]] = np.nan
+    edges, twin = sketch.bin_edges(), copy.deepcopy(rng)
+    expected = match_histograms(numbers, counts, *edges, twin)
+    chances = counts / counts.sum(axis=1, keepdims=True)
+    assert_array_equal(matched(numbers, chances, *edges, rng), expected)
 
 
 @pytest.mark.parametrize("make", [SFLClassifier, SFLClassifier.drifting])
