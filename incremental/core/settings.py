@@ -25,8 +25,7 @@ def is_untouched(estimator: Any, names: Collection[str], before: Mapping[str, An
 
 
 def changed_names(now: Mapping[str, Any], before: Mapping[str, Any]) -> set[str]:
-    """Arguments may be arrays or dicts of them, which == does not compare."""
-    return {name for name, value in now.items() if _shown(value) != _shown(before.get(name, value))}
+    return {name for name, value in now.items() if not _same(value, before.get(name, value))}
 
 
 def doubts_of_flags(settings: Mapping[str, Any], defaults: Mapping[str, Any]) -> Doubts:
@@ -46,6 +45,11 @@ def doubts_of_fixed(
         f"{name}={before[name]!r}."
         for name in sorted(names)
     }
+
+
+def _same(one: Any, other: Any) -> bool:
+    """Arguments may be arrays or dicts of them, which == does not compare."""
+    return one is other or _shown(one) == _shown(other)
 
 
 def _shown(value: Any) -> str:

@@ -63,7 +63,7 @@ def rehearsal_set(
 ) -> CheckedBatch:
     """Equally many rows of each class, class by class. The sketch already holds the batch."""
     table, n_classes = batch.table, len(batch.classes)
-    fresh_share = np.bincount(batch.labels, batch.weights, n_classes) / sketch.class_weights
+    fresh_share = batch.class_totals[1] / sketch.class_weights
     budget = min(budget, round(MOST_PER_ROW_SEEN * sketch.class_rows.sum()))
     count, edges, parts = rows_per_class(budget, news, len(table)), sketch.bin_edges(), []
     for k, density in enumerate(mixture_of(sketch, table).densities):

@@ -183,7 +183,7 @@ class Teacher(NamedTuple):
         rng: np.random.Generator,
     ) -> Training:
         rates = np.linspace(1, 0, self.max_epochs, endpoint=False) if self.anneal else 1
-        shares = np.bincount(batch.labels, batch.weights, len(batch.classes))
+        shares = batch.class_totals[1]
         duplicate = self.sampling == "balanced"
         epochs = epoch_rows(batch.labels, batch.weights, self.max_epochs, duplicate, rng)
         if self.verbose:

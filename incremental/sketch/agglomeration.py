@@ -71,13 +71,15 @@ def merge_groups(
     """
     n = len(rows)
     losses, group, partner = np.full((n, n), np.inf), np.arange(n), np.arange(n)
-    columns = np.ascontiguousarray(means.T)
-    for a in range(n):
-        if not counts.shape[1]:
+    if counts.shape[1]:
+        for a in range(n):
+            for b in range(a):
+                losses[a, b] = losses[b, a] = merge_loss(sizes, means, counts, a, b)
+    else:
+        columns = np.ascontiguousarray(means.T)
+        for a in range(n):
             _ward_losses(sizes, columns, a, losses)
             losses[a, a] = np.inf
-        for b in range(a if counts.shape[1] else 0):
-            losses[a, b] = losses[b, a] = merge_loss(sizes, means, counts, a, b)
     for a in range(n):
         partner[a] = _nearest(losses, a)
     for left in range(n, 1, -1):

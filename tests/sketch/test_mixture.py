@@ -6,7 +6,7 @@ from scipy.special import logsumexp
 from scipy.stats import multivariate_t
 
 from incremental.inputs.table import Table
-from incremental.sketch import packing
+from incremental.sketch import packing, scoring
 from incremental.sketch.covariances import class_units, shrink
 from incremental.sketch.draws import spaced_choice
 from incremental.sketch.mixture import (
@@ -76,6 +76,15 @@ def test_the_compiled_kernel_computes_student_log_density(n_rows, p):
         logs = student_log_density(squares, np.linalg.slogdet(shapes)[1] / 2, p)
         expected.append(logsumexp(logs, axis=1, b=components.weights / components.weights.sum()))
     np.testing.assert_allclose(mixture.log_likelihoods(table[:n_rows]), np.transpose(expected))
+
+
+def test_rows_beyond_the_first_tile_are_scored_as_they_are_alone():
+    rng, n = np.random.default_rng(0), scoring._TILE + 20
+    numbers = np.where(rng.random((n, 2)) < 0.1, np.nan, rng.normal(size=(n, 2)))
+    table = Table(numbers, rng.integers(-1, 3, (n, 1)), np.zeros(3, int))
+    mixture = prepared(sketched(table, np.arange(n) % 2), table)
+    alone = np.vstack([mixture.log_likelihoods(table[[row]]) for row in range(n)])
+    np.testing.assert_allclose(mixture.log_likelihoods(table), alone)
 
 
 def test_a_mixture_among_some_classes_scores_them_as_the_whole_does():
