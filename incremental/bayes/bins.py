@@ -71,8 +71,9 @@ class Grid:
 
     def locate(self, numbers: NDArray) -> NDArray[np.intp]:
         """(n, p) Each value's bin: the nearest if it lies outside the range, -1 for a gap."""
-        places = np.floor(np.clip(numbers, self.low, self.high) / self.width)
-        return np.fmax(places - self.low / self.width, -1).astype(np.intp)
+        places = np.floor(np.minimum(np.maximum(numbers, self.low), self.high) / self.width)
+        places -= self.low / self.width
+        return np.fmax(places, -1, out=places).astype(np.intp)
 
     def representatives(self) -> NDArray[np.float64]:
         """(n_bins, p) Each bin's left edge, by which a wider grid finds the bin's new place."""

@@ -1,6 +1,7 @@
 """Naive Bayes as counts that add."""
 
 from dataclasses import dataclass, replace
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -59,10 +60,15 @@ class Counts:
     def add(self, table: Table, labels: NDArray, weights: NDArray) -> "Counts":
         old = self.rebinned(self.bins.covering(table.numbers))
         n_classes, n_columns, n_bins = old.in_bins.shape
-        in_bins = _tally(old._places(table.numbers), labels, weights, n_classes, n_columns * n_bins)
-        in_categories = _tally(table.codes, labels, weights, n_classes, table.n_categories)
+        in_bins, in_categories = (
+            _tally(places, labels, weights, shape)[..., 1:]  # gaps are counted and dropped
+            for places, shape in [
+                (old._places(table.numbers), (n_classes, n_columns, 1 + n_bins)),
+                (1 + table.codes, (n_classes, 1 + table.n_categories)),
+            ]
+        )
         in_categories[:, : old.in_categories.shape[1]] += old.in_categories
-        return Counts(old.bins, old.in_bins + in_bins.reshape(old.in_bins.shape), in_categories)
+        return Counts(old.bins, old.in_bins + in_bins, in_categories.copy())
 
     def rebinned(self, bins: Grid | FixedBins) -> "Counts":
         """The same counts on a grid that covers this one's range."""
@@ -136,29 +142,26 @@ class Counts:
         return np.asarray(csr_array(picks, (len(cells), len(lookup))) @ lookup)
 
     def _lookup(self, table: Table, smoothing: float) -> tuple[NDArray, NDArray]:
-        """Log likelihoods for a gap, each bin and each category; and each cell's line of them."""
-        n_classes, n_columns, n_bins = self.in_bins.shape
+        """Log likelihoods for each bin and each category, or 0 for a gap; and each cell's line."""
         totals = self.in_bins.sum(axis=2, keepdims=True)
         of_bins = value_likelihood(self.in_bins, totals, self.bins.bins_used[:, None], smoothing)
         owner, n_text = table.category_columns, table.codes.shape[1]
         totals = np.array([np.bincount(owner, row, n_text) for row in self.in_categories])
         n_values = np.bincount(owner)[owner]
         of_categories = value_likelihood(self.in_categories, totals[:, owner], n_values, smoothing)
-        likelihoods = [np.ones((n_classes, 1)), of_bins.reshape(n_classes, -1), of_categories]
-        categories = np.where(table.codes < 0, -1, table.codes + n_columns * n_bins)
-        cells = 1 + np.hstack([self._places(table.numbers), categories])
-        return np.log(np.hstack(likelihoods).T, order="C"), cells
+        of_bins = np.insert(of_bins, 0, 1, axis=2).reshape(len(of_bins), -1)
+        likelihoods = np.hstack([of_bins, np.insert(of_categories, 0, 1, axis=1)])
+        cells = np.hstack([self._places(table.numbers), of_bins.shape[1] + 1 + table.codes])
+        return np.log(likelihoods.T, order="C"), cells
 
     def _places(self, numbers: NDArray) -> NDArray[np.intp]:
-        """(n, p) Each value's place among the bins of all columns; -1 for a gap."""
-        found, (_, n_columns, n_bins) = self.bins.locate(numbers), self.in_bins.shape
-        return np.where(found < 0, -1, found + n_bins * np.arange(n_columns))
+        """(n, p) Each value's place among all columns' bins, each led by one for its gaps."""
+        _, n_columns, n_bins = self.in_bins.shape
+        return self.bins.locate(numbers) + (1 + (1 + n_bins) * np.arange(n_columns))
 
 
-def _tally(
-    places: NDArray, labels: NDArray, weights: NDArray, n_classes: int, n_places: int
-) -> NDArray[np.float64]:
-    """(C, n_places) Each class's weight at each place. Gaps, at -1, are counted and dropped."""
-    cells = (places + 1 + (n_places + 1) * labels[:, None]).ravel()
-    sums = np.bincount(cells, np.repeat(weights, places.shape[1]), n_classes * (n_places + 1))
-    return sums.reshape(n_classes, -1)[:, 1:].astype(float)
+def _tally(places: NDArray, labels: NDArray, weights: NDArray, shape: tuple[int, ...]) -> NDArray:
+    """(C, ...) Each class's weight at each place."""
+    cells = (places + prod(shape[1:]) * labels[:, None]).ravel()
+    sums = np.bincount(cells, np.repeat(weights, places.shape[1]), prod(shape))
+    return sums.reshape(shape).astype(float)

@@ -145,7 +145,8 @@ class Survey:
             elif any(value.isdigit() and len(value) > 1 for value in values):
                 self.patience[position] -= min(len(frame), self.patience[position])
 
-        for position in np.flatnonzero(self.schema.undecided & (kinds == Kind.NUMBER)).tolist():
+        names, decided = self.schema.names, self.schema.undecided & (kinds == Kind.NUMBER)
+        for position in np.flatnonzero(decided).tolist() if names else ():
             named = SERIAL_NAME.search(str(self.schema.name(position)))
             if named and is_serial(self.rows.column(position)):
                 kinds[position] = Kind.IDENTIFIER

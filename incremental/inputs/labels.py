@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -52,9 +53,11 @@ def label_column(y: Any, n_rows: int) -> NDArray:
         raise ValueError(f"X has {n_rows} rows but y has {len(column)} labels.")
     if column.dtype.kind == "c":
         raise ValueError("Complex data not supported: y holds complex numbers.")
-    if column.dtype.kind in "OSTU":
-        return np.fromiter(map(_label, column.tolist()), dtype=object, count=n_rows)
-    return column
+    if column.dtype.kind not in "OSTU":
+        return column
+    given = column.tolist()
+    tidy = cache(_label) if set(map(type, given)) == {str} else _label
+    return np.fromiter(map(tidy, given), dtype=object, count=n_rows)
 
 
 def _as_list(y: Any) -> Any:
@@ -79,14 +82,13 @@ def hide_marker(column: NDArray, known: NDArray | None, unlabeled: Any) -> NDArr
     """Turn the label that stands for "unlabeled" into a gap."""
     if unlabeled is None:
         return column
-    labels = pd.Series(column, dtype=object)
+    given = set(column[~pd.isna(column)].tolist())
     if unlabeled != "auto":
         # An array of text can hold the marker -1 only as "-1".
-        marked = [
-            label for label in labels.dropna().unique() if label_key(label) == label_key(unlabeled)
-        ]
+        marked = [label for label in given if label_key(label) == label_key(unlabeled)]
+        labels = pd.Series(column, dtype=object)
         return labels.mask(labels.isin(marked)).to_numpy()
-    seen = set(map(label_key, {*labels.dropna(), *([] if known is None else known.tolist())}))
+    seen = set(map(label_key, given.union([] if known is None else known.tolist())))
     if "-1" in seen and not seen <= {"-1", "1", "+1"}:
         raise ValueError(
             "The label -1 is ambiguous among labels other than +1. Pass unlabeled=-1 if it marks "

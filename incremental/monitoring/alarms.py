@@ -64,23 +64,28 @@ def error_rise(window: NDArray, record: NDArray, classes: NDArray) -> tuple[floa
     return size * shares[worst], f"The error on class {label!r} has risen {from_to(before, size)}."
 
 
-def bin_rises(window: NDArray, usual: NDArray, bins: Bins) -> tuple[NDArray, NDArray]:
-    """(d, B) The rise in each bin's share, or 0 if it is small or may be chance; and its usual one.
+def rows_counted(histograms: NDArray) -> NDArray[np.uint16]:
+    """(C, d) Summed in their own narrow type, which a wide table makes worth while."""
+    return np.asarray(histograms.sum(axis=1, dtype=histograms.dtype))
 
-    Both arguments are (C, d, B) counts. The usual histogram is mixed in the window's class shares,
+
+def bin_rises(window: NDArray, usual: NDArray, bins: Bins) -> tuple[NDArray, NDArray]:
+    """(B, d) The rise in each bin's share, or 0 if it is small or may be chance; and its usual one.
+
+    Both arguments are (C, B, d) counts. The usual histogram is mixed in the window's class shares,
     so that classes may come and go. Chance is ruled out by Hoeffding's bound, for all bins at once.
     """
     present = window.any(axis=(1, 2))
     window, usual = window[present], usual[present]
-    earlier = usual.sum(axis=2)
-    rows = window.sum(axis=2) * (earlier > 0)
+    earlier = rows_counted(usual)
+    rows = rows_counted(window) * (earlier > 0)
     total = np.maximum(rows.sum(axis=0), 1)
     weights = ratio(rows / total, earlier)
-    now = bins.tails(np.einsum("kd,kdb->db", (earlier > 0) / total, window))
-    before = bins.tails(np.einsum("kd,kdb->db", weights, usual))
+    now = bins.tails(np.einsum("kd,kbd->bd", (earlier > 0) / total, window))
+    before = bins.tails(np.einsum("kd,kbd->bd", weights, usual))
     spread = 1 / total + (weights**2 * earlier).sum(axis=0)
     least = np.maximum(np.sqrt(np.log(max(now.size, 1) / LEVEL) * spread / 2), LEAST_BIN_RISE)
-    return np.where(now - before > least[:, None], now - before, 0), before
+    return np.where(now - before > least, now - before, 0), before
 
 
 def from_to(before: float, size: float) -> str:

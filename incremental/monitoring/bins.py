@@ -78,35 +78,36 @@ class Bins:
             common[j, free] = codes[np.argsort(-counts, kind="stable")[: len(free)]]
         return Bins(center, unit, common, unset)
 
-    def of(self, table: Table) -> NDArray[np.intp]:
+    def of(self, table: Table) -> NDArray[np.int8]:
         """(n, p + q) The bin of each cell."""
         offsets = table.numbers[:, table.n_slots :] - self.center
-        distances, steps = np.abs(offsets), np.zeros(offsets.shape, dtype=np.int8)
-        for step in STEPS:
-            steps += distances >= step * self.unit
-        steps[:, self.unit == 0] = 1
-        of_numbers = MIDDLE + steps * (offsets > 0) - steps * (offsets < 0)
+        of_numbers = np.full(offsets.shape, MIDDLE, dtype=np.int8)
+        without_unit = np.finfo(float).tiny, np.inf, np.inf
+        for step, otherwise in zip(STEPS, without_unit, strict=True):
+            edge = np.where(self.unit > 0, step * self.unit, otherwise)
+            of_numbers += offsets >= edge
+            of_numbers -= offsets <= -edge
         of_numbers[np.isnan(offsets)] = GAP
         matches = table.codes[..., None] == self.common
         of_codes = np.where(matches.any(axis=2), matches.argmax(axis=2), OTHER)
-        return np.hstack([of_numbers, np.where(table.codes < 0, GAP, of_codes)])
+        return np.hstack([of_numbers, np.where(table.codes < 0, GAP, of_codes)], dtype=np.int8)
 
     def tails(self, shares: NDArray) -> NDArray[np.float64]:
-        """(p + q, 8) Shares, where a number's bin includes those beyond it: "5 or more"."""
+        """(8, p + q) Shares, where a number's bin includes those beyond it: "5 or more"."""
         tails, p = shares.copy(), len(self.unit)
         for step in range(1, MIDDLE):
-            tails[:p, step] += tails[:p, step - 1]
-            tails[:p, OTHER - step] += tails[:p, OTHER - step + 1]
+            tails[step, :p] += tails[step - 1, :p]
+            tails[OTHER - step, :p] += tails[OTHER - step + 1, :p]
         return tails
 
     def are_crowded(self, counts: NDArray) -> NDArray[np.bool_]:
         """(p,) The number columns whose bins fail to tell their values apart, by their counts."""
-        values = counts[: len(self.unit), :GAP].copy()
-        total = values.sum(axis=1)
-        values[self.unit == 0, MIDDLE] = 0
-        return np.asarray(values.max(axis=1) > 0.9 * total)
+        values = counts[:GAP, : len(self.unit)].copy()
+        total = values.sum(axis=0)
+        values[MIDDLE, self.unit == 0] = 0
+        return np.asarray(values.max(axis=0) > 0.9 * total)
 
-    def words(self, column: int, which: int, schema: Schema) -> str:
+    def words(self, which: int, column: int, schema: Schema) -> str:
         """What the cells of a bin are, with those of its tail."""
         if which == GAP:
             return "empty"

@@ -42,7 +42,7 @@ class Window:
     """Counts of the rows since the last judgment."""
 
     histograms: NDArray[np.uint16]
-    """(C, d, 8) An unlabeled row counts under its predicted class."""
+    """(C, 8, d) An unlabeled row counts under its predicted class."""
     errors: NDArray[np.float64]
     """(2, C) Rows that were predicted before they were learned, and errors."""
     totals: NDArray[np.float64]
@@ -50,7 +50,7 @@ class Window:
 
     @classmethod
     def empty(cls, n_classes: int, n_columns: int) -> "Window":
-        histograms = np.zeros((n_classes, n_columns, N_BINS), dtype=np.uint16)
+        histograms = np.zeros((n_classes, N_BINS, n_columns), dtype=np.uint16)
         return cls(histograms, np.zeros((2, n_classes)), np.zeros(3))
 
 
@@ -61,11 +61,11 @@ class Monitor:
     bins: Bins
     window: Window
     usual: NDArray[np.uint16]
-    """(C, d, 8) Each class's histogram of each column."""
+    """(C, 8, d) Each class's histogram of each column."""
     record: NDArray[np.float64]
     """(2, C) The latest windows' `errors`."""
     changes: NDArray[np.float64]
-    """(2 + d, 8) The fading size of the rises in the error, the strangers and each column."""
+    """(8, 2 + d) The fading size of the rises in the error, the strangers and each column."""
     reported: NDArray[np.bool_]
     """(2 + d,) Those that were news in the last window. A change often straddles two."""
     fingerprints: Fingerprints
@@ -74,9 +74,9 @@ class Monitor:
     def empty(cls, n_classes: int, like: Table) -> "Monitor":
         bins = Bins.empty(like)
         window = Window.empty(n_classes, bins.n_columns)
-        changes = np.zeros((2 + bins.n_columns, N_BINS))
+        changes = np.zeros((N_BINS, 2 + bins.n_columns))
         usual, record = window.histograms.copy(), window.errors.copy()
-        return cls(bins, window, usual, record, changes, changes[:, 0] > 0, Fingerprints.empty())
+        return cls(bins, window, usual, record, changes, changes[0] > 0, Fingerprints.empty())
 
     def observe(
         self, batch: CheckedBatch, chances: NDArray | None, novelty: NDArray | None
@@ -95,7 +95,8 @@ class Monitor:
         if len(rows := sample_of(np.flatnonzero(labels != UNLABELED), batch.table)):
             table = batch.table if len(rows) == len(labels) else batch.table[rows]
             bins, d = bins.fitted(table), bins.n_columns
-            places = (labels[rows, None] * d + np.arange(d)) * N_BINS + bins.of(table)
+            places = labels[rows, None] * N_BINS * d + np.arange(d)
+            places += bins.of(table) * np.int32(d)
             np.add.at(histograms.reshape(-1), places.ravel(), np.uint16(1))
         window = Window(histograms, errors, self.window.totals + totals)
         return replace(self, bins=bins, window=window)
@@ -108,36 +109,36 @@ class Monitor:
         error, of_error = alarms.error_rise(window.errors, self.record, classes)
         strangers, of_strangers = alarms.stranger_rise(*window.totals[1:])
         of_bins, before = alarms.bin_rises(window.histograms, self.usual, self.bins)
-        of_bins[schema.places[Kind.DATE] - schema.n_slots] = 0  # time passes
-        rises = np.vstack([np.full(N_BINS, error), np.full(N_BINS, strangers), of_bins])
-        news = rises * ((rises > NEWS * self.changes) & ~self.reported[:, None])
-        raised = [*compress([of_error, of_strangers], news[:2, 0])]
-        if news[2:].any():
-            raised.append(self._column_alarm(news[2:], before, schema))
+        of_bins[:, schema.places[Kind.DATE] - schema.n_slots] = 0  # time passes
+        rises = np.hstack([np.full((N_BINS, 2), [error, strangers]), of_bins])
+        news = rises * ((rises > NEWS * self.changes) & ~self.reported)
+        raised = [*compress([of_error, of_strangers], news[0, :2])]
+        if news[:, 2:].any():
+            raised.append(self._column_alarm(news[:, 2:], before, schema))
 
         # A column that swings among its ordinary values must still report gaps and wild ones.
-        rises[:, INNER] = rises[:, INNER].max(axis=1, keepdims=True)
+        rises[INNER] = rises[INNER].max(axis=0)
         record = self.record + window.errors
         record /= np.maximum(record[0] / alarms.RECORD_ROWS, 1)
-        usual = self.usual >> (self.usual.sum(axis=2, keepdims=True) > USUAL_ROWS)
+        usual = self.usual >> (alarms.rows_counted(self.usual)[:, None] > USUAL_ROWS)
         usual += window.histograms
         crowded = self.bins.are_crowded(usual.sum(axis=0))
-        usual[:, np.flatnonzero(crowded)] = 0
+        usual[..., np.flatnonzero(crowded)] = 0
         return Monitor(
             replace(self.bins, unset=self.bins.unset | crowded),
-            Window.empty(*usual.shape[:2]),
+            Window.empty(len(usual), self.bins.n_columns),
             usual,
             record,
             np.maximum(rises, self.changes * 0.5 ** (1 / HALF_LIFE)),
-            news.any(axis=1),
+            news.any(axis=0),
             self.fingerprints,
         ), tuple(raised)
 
     def _column_alarm(self, rises: NDArray, before: NDArray, schema: Schema) -> str:
-        largest = rises.max(axis=1)
+        largest = rises.max(axis=0)
         order = np.argsort(-largest, kind="stable")[: np.count_nonzero(largest)]
         name, *others = (schema.name(at) for at in binned_columns(schema)[order])
-        at = int(order[0]), int(rises[order[0]].argmax())
+        at = int(rises[:, order[0]].argmax()), int(order[0])
         said = (
             f"Column {name!r} has changed: the share of rows where it is "
             f"{self.bins.words(*at, schema)} has risen {alarms.from_to(before[at], rises[at])}."
@@ -163,8 +164,8 @@ class Monitor:
         return replace(
             self,
             bins=bins,
-            window=replace(self.window, histograms=rearranged(self.window.histograms, source, 1)),
-            usual=rearranged(self.usual, source, 1),
-            changes=rearranged(self.changes, after_rates),
+            window=replace(self.window, histograms=rearranged(self.window.histograms, source, 2)),
+            usual=rearranged(self.usual, source, 2),
+            changes=rearranged(self.changes, after_rates, 1),
             reported=rearranged(self.reported, after_rates),
         )

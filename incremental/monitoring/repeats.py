@@ -28,9 +28,14 @@ def row_hashes(batch: CheckedBatch) -> NDArray[np.uint64]:
     names = [zlib.crc32(repr(label).encode()) for label in [*batch.classes.tolist(), None]]
     labels, table = np.array(names)[batch.labels], batch.table
     rest = np.column_stack([table.codes, labels, batch.weights])
-    parts = zip(np.ascontiguousarray(table.numbers), np.ascontiguousarray(rest), strict=True)
-    checksums = [zlib.crc32(others, zlib.crc32(numbers)) for numbers, others in parts]
-    return np.sort(pd.util.hash_array(np.array(checksums, dtype=np.uint64)))
+    return np.sort(pd.util.hash_array(_checksums(table.numbers) + 3 * _checksums(rest)))
+
+
+def _checksums(values: NDArray) -> NDArray[np.uint64]:
+    """Each row's 32-bit words, summed with fixed random factors: a universal hash."""
+    words = np.ascontiguousarray(values).view(np.uint32)
+    factors = pd.util.hash_array(np.arange(1, words.shape[1] + 1, dtype=np.uint64))
+    return np.asarray(np.einsum("ij,j->i", words, factors))
 
 
 @dataclass(frozen=True)

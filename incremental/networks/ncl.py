@@ -10,7 +10,8 @@ Values = TypeVar("Values", float, NDArray)
 
 def ncl_error(output: NDArray, mean: NDArray, target: NDArray, diversity: float) -> float:
     """One member's error: its squared error, less λ times its squared distance from the mean."""
-    return float(np.sum((output - target) ** 2 - diversity * (output - mean) ** 2) / 2)
+    error, distance = output - target, output - mean
+    return float(np.vdot(error, error) - diversity * np.vdot(distance, distance)) / 2
 
 
 def ncl_gradient(output: Values, mean: Values, target: Values, diversity: float) -> Values:

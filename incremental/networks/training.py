@@ -54,7 +54,7 @@ def train_networks(
     shares = np.ones(len(classes)) if class_shares is None else class_shares.astype(float)
     rates = shares, float(diversity), float(learning_rate)
     rows_a_call = 1 + _WEIGHTS_A_CALL // (layers.first.size + layers.second.size)
-    errors, rows_used = [], []
+    errors, rows_used, targets = [], [], (labels[:, None] == classes).astype(float)
     for order in epochs:
         draws, error, n_used = rng.random(len(order)), 0.0, 0
         if class_shares is None:
@@ -63,7 +63,7 @@ def train_networks(
             visits, own = order[start : start + rows_a_call], draws[start : start + rows_a_call]
             answers = np.empty((len(visits), len(classes)))
             n_used += train_rows(layers, rows, visits, own, *rates, answers)
-            error += ncl_error(answers, answers, labels[visits, None] == classes, diversity)
+            error += ncl_error(answers, answers, targets.take(visits, axis=0), diversity)
         errors.append(error / len(order))
         rows_used.append(n_used)
         if errors[-1] <= stop_error:

@@ -22,6 +22,6 @@ def weighed(votes: NDArray, power: float, shares: NDArray) -> NDArray[np.float64
 
 def log_losses(votes: NDArray, labels: NDArray, shares: NDArray) -> NDArray[np.float64]:
     """The summed log loss of these rows at each of the `POWERS`."""
-    rows = np.arange(len(labels))
+    rows, votes = np.arange(len(labels)), np.asfortranarray(votes)  # sums of few columns are slow
     chances = np.array([weighed(votes, power, shares)[rows, labels] for power in POWERS])
     return np.asarray(-np.log(np.maximum(chances, _FLOOR)).sum(axis=1))

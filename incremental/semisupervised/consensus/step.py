@@ -15,7 +15,6 @@ from incremental.semisupervised.consensus import balance, budget, window
 from incremental.semisupervised.consensus.poll import Poll, opinions, pool
 from incremental.semisupervised.kernel import probabilities
 from incremental.semisupervised.kernel.kernels import squared_distances
-from incremental.semisupervised.kernel.machine import KernelSVM, fit_svm
 from incremental.semisupervised.kernel.memory import Memory, balancing_factors
 from incremental.semisupervised.kernel.rows import HeldRows
 from incremental.semisupervised.kernel.store import SETTLED
@@ -150,11 +149,9 @@ def class_factors(memory: Memory, rules: Rules) -> np.ndarray:
 def fit_anchors(memory: Memory, rules: Rules) -> tuple[Memory, np.ndarray]:
     """With γ and the SVM of the anchors alone; and their cross-validated scores."""
     memory, anchors = memory.with_gamma(rules.gamma, bool(rules.window)), memory.rows.anchors
-    costs = memory.costs(rules.C, class_factors(memory, rules))[anchors]
-    problem = memory.kernel(anchors), memory.rows.labels[anchors], costs, memory.n_classes
-    fitted, alphas = fit_svm(*problem), np.zeros((len(anchors), memory.n_classes))
-    alphas[anchors] = fitted.alphas
-    memory = replace(memory, machine=KernelSVM(alphas, fitted.biases))
+    costs = memory.costs(rules.C, class_factors(memory, rules))
+    problem = memory.kernel(anchors), memory.rows.labels[anchors], costs[anchors], memory.n_classes
+    memory = replace(memory, machine=memory.fitted(costs * anchors))
     return memory, probabilities.held_out_scores(*problem)
 
 
@@ -189,8 +186,7 @@ def relabeled(memory: Memory, poll: Poll, number: int) -> Memory:
 def refitted(memory: Memory, rules: Rules) -> Memory:
     """With the SVM of all labels, true and pseudo."""
     costs = memory.costs(rules.C, class_factors(memory, rules))
-    machine = fit_svm(memory.kernel(), memory.rows.labels, costs, memory.n_classes)
-    return replace(memory, machine=machine)
+    return replace(memory, machine=memory.fitted(costs))
 
 
 def _matching_temperature(memory: Memory, accuracy: float) -> float:

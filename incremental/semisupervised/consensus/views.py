@@ -27,7 +27,8 @@ def neighbor_graph(squares: np.ndarray, k: int = NEIGHBORS) -> sparse.csr_array:
     """
     n, k = len(squares), min(k, len(squares) - 1)
     # In single precision, so that rounding breaks no tie: the earlier row wins it.
-    left, rows = (squares / max(squares.max(), 1e-300)).astype(np.float32), np.arange(n)
+    left, rows = np.empty((n, n), dtype=np.float32), np.arange(n)
+    np.divide(squares, max(squares.max(), 1e-300), out=left)
     nearest, left[rows, rows] = np.empty((n, k), dtype=np.intp), np.inf
     for rank in range(k):
         nearest[:, rank] = left.argmin(axis=1)

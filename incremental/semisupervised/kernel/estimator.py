@@ -21,7 +21,6 @@ from incremental.inputs.table import Table
 from incremental.monitoring.calibration import conformal_rank
 from incremental.semisupervised.kernel.memory import Kept
 from incremental.semisupervised.kernel.probabilities import lead, tempered
-from incremental.semisupervised.kernel.rows import Vectors
 from incremental.semisupervised.kernel.scaling import SCALINGS
 from incremental.semisupervised.kernel.store import RowStore
 from incremental.semisupervised.kernel.strangeness import strangeness
@@ -169,7 +168,7 @@ class KernelClassifier(NoveltyMixin[Kept], EditableClassifier[Kept]):
         if len(memory.rows) < 2:
             raise ValueError("novelty needs one more batch: the model holds a single labeled row.")
         store, vectors = memory.store, memory.store.vectors(table)
-        return _novelty(store, vectors, vectors.dots(store.rows.vectors, store.familiar))
+        return _novelty(store, vectors.lengths, vectors.dots(store.rows.vectors, store.familiar))
 
     def _forecast(
         self, memory: Kept, table: Table, labels: np.ndarray, weights: np.ndarray
@@ -177,17 +176,18 @@ class KernelClassifier(NoveltyMixin[Kept], EditableClassifier[Kept]):
         """Both come from one set of dot products, which a batch of one chunk is then learned by."""
         if len(memory.rows) < 2:
             return super()._forecast(memory, table, labels, weights)
-        chunks, chances, novelty = list(table.chunks()), [], []
+        chunks, chances, novelty, store = list(table.chunks()), [], [], memory.store
         for chunk in chunks if chunks[1:] else [table]:
-            store, vectors, dots = memory.store.previewing(chunk)
-            scores = memory.scores_from(dots[:, memory.machine.support], vectors.lengths)
+            store, vectors, dots = store.previewing(chunk)
+            lengths = vectors.lengths
+            scores = memory.scores_from(dots[:, memory.machine.support], lengths)
             chances.append(tempered(scores, memory.temperature))
-            novelty.append(_novelty(memory.store, vectors, dots.compress(store.familiar, axis=1)))
+            novelty.append(_novelty(store, lengths, dots.compress(store.familiar, axis=1)))
         return replace(memory, store=store), np.vstack(chances), np.concatenate(novelty)
 
 
-def _novelty(store: RowStore, vectors: Vectors, dots: np.ndarray) -> np.ndarray:
+def _novelty(store: RowStore, lengths: np.ndarray, dots: np.ndarray) -> np.ndarray:
     """From the dot products with the familiar rows. A pseudo-label makes no stranger familiar."""
     known = np.flatnonzero(store.familiar)
-    scores = strangeness(dots, vectors.lengths, store.dots, store.rows.labels, known)
+    scores = strangeness(dots, lengths, store.dots, store.rows.labels, known)
     return conformal_rank(scores, store.usual_strangeness)

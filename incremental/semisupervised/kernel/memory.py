@@ -14,12 +14,14 @@ from incremental.semisupervised.kernel.machine import (
     KernelSVM,
     among,
     class_scores,
+    fit_svm,
     training_margins,
 )
 from incremental.semisupervised.kernel.rows import HeldRows, Vectors
 from incremental.semisupervised.kernel.store import RowStore
 
 _OUTLYING = 10  # times the median squared length, beyond which a batch has no say in γ
+_STRIP = 64  # rows of a kernel that are worked out at a time, within the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,8 +72,14 @@ class Memory:
 
     def kernel(self, which: np.ndarray | None = None) -> np.ndarray:
         """The main kernel among the held rows, or among those chosen."""
-        dots = self.store.dots if which is None else among(self.store.dots, which)
-        return rbf_kernel(dots, dots.diagonal(), dots.diagonal(), self.gamma)
+        dots, lengths = self.store.dots, self.store.dots.diagonal().copy()
+        rows = np.arange(len(dots)) if which is None else np.flatnonzero(which)
+        kernel = np.empty((len(rows), len(rows)))
+        for start in range(0, len(rows), _STRIP):
+            at = slice(start, start + _STRIP)
+            strip = dots[rows[at]].take(rows, axis=1)
+            kernel[at] = rbf_kernel(strip, lengths[rows[at]], lengths[rows], self.gamma)
+        return kernel
 
     def kernel_with(self, dots: np.ndarray, lengths: np.ndarray) -> np.ndarray:
         """The main kernel between new rows and the held ones, from products and squared lengths."""
@@ -109,6 +117,13 @@ class Memory:
         far = lengths > _OUTLYING * max(np.median(lengths[self.store.familiar]), 1)
         shares = np.bincount(batches, far) / np.bincount(batches)
         return np.asarray(far & (shares[batches] > 3 / 4))
+
+    def fitted(self, costs: np.ndarray) -> KernelSVM:
+        """The SVM of the held rows whose cost is not 0."""
+        used, alphas = costs != 0, np.zeros((len(costs), self.n_classes))
+        machine = fit_svm(self.kernel(used), self.rows.labels[used], costs[used], self.n_classes)
+        alphas[used] = machine.alphas
+        return KernelSVM(alphas, machine.biases)
 
     def with_machines(self, change: Callable[[KernelSVM], KernelSVM]) -> Self:
         """Change every machine. A method that has more of them extends this."""

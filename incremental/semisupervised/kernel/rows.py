@@ -11,7 +11,7 @@ from incremental.inputs.labels import UNLABELED
 from incremental.semisupervised.kernel.kernels import dot_products, squared_lengths
 
 _BLOCK_VALUES = 2**17  # a megabyte, which is quick to copy
-_COPY_COST = 30  # dot products with a row take about as long as copying it
+_COPY_COST = 4  # a few dot products with a row take about as long as copying it
 
 
 @dataclass(frozen=True, eq=False)

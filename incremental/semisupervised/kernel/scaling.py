@@ -200,8 +200,9 @@ class Scaler:
     def numbers(self, vectors: Vectors) -> np.ndarray:
         """Undo the scaling. A gap is NaN again, unless a late column has lent it a value."""
         if self.kind == "auto":
-            standard = _LINEAR_UP_TO * np.sinh(vectors.numbers / _LINEAR_UP_TO)
-            numbers = self.centers + self.spreads * standard
+            numbers = np.sinh(vectors.numbers / _LINEAR_UP_TO)
+            numbers *= _LINEAR_UP_TO * self.spreads
+            numbers += self.centers
         else:
             numbers = vectors.numbers / vectors.heights[:, None]
         numbers[vectors.gaps & ~self.late] = np.nan

@@ -66,9 +66,19 @@ class RowStore:
     def changed(self, **changes: Any) -> "RowStore":
         """With changes that move no vector, so that what was computed from them still holds."""
         store = replace(self, **changes)
-        same = ["dots", "lengths", "buffer_dots"] + ["usual_strangeness"] * ("rows" not in changes)
-        vars(store).update({name: vars(self)[name] for name in same if name in vars(self)})
-        return store
+        return store._inheriting(self, "dots", "lengths", "buffer_dots")
+
+    def _inheriting(self, earlier: "RowStore", *names: str) -> "RowStore":
+        """With these of its computed values, and its usual strangeness while that holds."""
+        if np.array_equal(self._familiar_rows, earlier._familiar_rows):
+            names += ("usual_strangeness",)
+        vars(self).update({name: vars(earlier)[name] for name in names if name in vars(earlier)})
+        return self
+
+    @property
+    def _familiar_rows(self) -> np.ndarray:
+        rows = self.rows
+        return np.array([rows.batches, rows.positions, rows.labels])[:, self.familiar]
 
     def extended(self, rows: HeldRows, dots: np.ndarray | None = None) -> "RowStore":
         """With more rows, whose `dots` with the held ones may be known already."""
@@ -78,14 +88,12 @@ class RowStore:
             dots=np.block([[self.dots, dots.T], [dots, rows.vectors.dots(rows.vectors)]]),
             lengths=np.append(self.lengths, rows.vectors.lengths),
         )
-        if "buffer_dots" in vars(self):
-            vars(store)["buffer_dots"] = self.buffer_dots
-        return store
+        return store._inheriting(self, "buffer_dots")
 
     def without(self, dropped: np.ndarray) -> "RowStore":
         store = replace(self, rows=self.rows[~dropped])
         vars(store).update(dots=among(self.dots, ~dropped), lengths=self.lengths[~dropped])
-        return store
+        return store._inheriting(self)
 
     def with_buffer(self, rows: HeldRows, dots: np.ndarray) -> "RowStore":
         """The last buffer and this one. The two take turns."""

@@ -57,4 +57,4 @@ def within(distances: ArrayLike, radius: ArrayLike) -> np.ndarray:
 
 def nearest_in_class(kernel: np.ndarray, labels: np.ndarray, predicted: np.ndarray) -> np.ndarray:
     """ν: each new row's distance to the nearest training row of its predicted class."""
-    return kernel_distance(kernel.max(axis=1, where=predicted[:, None] == labels, initial=0.0))
+    return kernel_distance((kernel * (predicted[:, None] == labels)).max(axis=1, initial=0.0))

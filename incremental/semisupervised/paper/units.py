@@ -6,18 +6,18 @@ from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.kinds import Kind
 
 _LEAST_VALUES = 10  # that are not 0; fewer can't show a column's size
-_SAMPLE = 32  # rows, at least
+_SAMPLE = 32  # rows, evenly spaced
 _APART = 50  # times, between two middle halves; heavy tails widen a half but don't move it so far
 
 
 def usual_magnitudes(numbers: np.ndarray) -> np.ndarray:
     """(2, p) The quartiles of each column's absolute values, less zeros; NaN if it has few."""
-    sizes = np.abs(numbers[:: max(len(numbers) // _SAMPLE, 1)].T, order="C")
-    sizes[sizes == 0] = np.nan
-    sizes.sort(axis=1)
-    counts = np.count_nonzero(sizes == sizes, axis=1)[:, None]
-    quartiles = np.take_along_axis(sizes, counts * [1, 3] // 4, axis=1)
-    return np.where(counts >= _LEAST_VALUES, quartiles, np.nan).T
+    n = min(len(numbers), _SAMPLE)
+    sizes = np.fmax(np.abs(numbers[np.arange(n) * len(numbers) // n]), 0)
+    counts = np.count_nonzero(sizes, axis=0)
+    places = np.minimum(n - counts + counts * [[1], [3]] // 4, n - 1)
+    quartiles = np.take_along_axis(np.sort(sizes.T.copy()).T, places, axis=0)
+    return np.where(counts >= _LEAST_VALUES, quartiles, np.nan)
 
 
 def checked_magnitudes(
