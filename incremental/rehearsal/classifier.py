@@ -326,13 +326,13 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         own = learned.learner
         if not len(own.reference):
             raise ValueError("novelty needs one more batch, with rows of classes already known.")
-        return own.novelty(table, own.summary.density.log_likelihoods(own.encoding.vectors(table)))
+        return own.novelty(table, own.opinions(table, float))
 
     def _forecast(
         self, learned: Memory, table: Table, labels: NDArray, weights: NDArray
     ) -> tuple[Memory, NDArray, NDArray | None]:
         """It also weighs the members, since this is their one test on rows that are new to them."""
-        own, logs, likelihoods, kept = learned.learner, [], [], []
+        own, logs, strangeness, kept = learned.learner, [], [], []
         known = np.flatnonzero(labels != UNLABELED)
         known = known[:: 1 + len(known) * own.sketch.n_classes // _TESTED_VALUES]
         is_tested, start = np.isin(np.arange(len(table)), known), 0
@@ -340,11 +340,11 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             opinions = own.opinions(chunk)
             recent = learned.recent(chunk, opinions)
             logs.append(self._logs(learned, chunk, opinions, recent))
-            likelihoods.append(opinions.likelihoods)
+            strangeness.append(own.strangeness(chunk, opinions))
             rows = is_tested[start : (start := start + len(chunk))]
             kept.append((opinions.logs[rows], recent[rows]))
         is_ample = own.reference.distances.is_ample
-        novelty = own.novelty(table, np.vstack(likelihoods)) if is_ample else None
+        novelty = own.reference.novelty(np.hstack(strangeness)) if is_ample else None
         if len(known):
             (of_own, recent), truth = (
                 map(np.vstack, zip(*kept, strict=True)),

@@ -9,8 +9,9 @@ from incremental.inputs.arrays import ratio
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.table import Table
 from incremental.rehearsal.density import shrink
-from incremental.rehearsal.encoding import Encoding
+from incremental.rehearsal.encoding import SLOT_LENGTH, Encoding
 from incremental.rehearsal.learner import Learner, Summary
+from incremental.rehearsal.relevance import earned_share
 from incremental.rehearsal.scales import Scales
 from incremental.rehearsal.sketch import Sketch
 from incremental.rehearsal.training import draw_rows
@@ -36,12 +37,14 @@ def adapted(learner: Learner, batch: CheckedBatch, rng: np.random.Generator) -> 
         learner = rescaled(learner, numbers[some[0]], some[1], earlier, rng)
     new = learner.encoding.covering(table)
     first = np.append(_first_slots(learner, table), new.scales.is_set & ~old.scales.is_set)
-    if new.width == old.width and not first.any():
-        return learner
-    categories = np.arange(table.n_categories)
-    categories[len(old.category_columns) :] = -1
-    learner = moved(learner, new, np.arange(new.n_numbers), categories)
-    return learner.with_sketch(backfilled(learner, old, first, batch))
+    if new.width != old.width or first.any():
+        categories = np.arange(table.n_categories)
+        categories[len(old.category_columns) :] = -1
+        learner = moved(learner, new, np.arange(new.n_numbers), categories)
+        learner = learner.with_sketch(backfilled(learner, old, first, batch))
+    if is_due and len(table) and new.n_slots:
+        learner = with_slot_length(learner, SLOT_LENGTH * earned_share(learner.summary, batch))
+    return learner
 
 
 def _first_slots(learner: Learner, table: Table) -> NDArray[np.bool_]:
@@ -91,6 +94,20 @@ def on_scales(summary: Summary, scales: Scales) -> Summary:
         return np.where(scales.is_set, scales.scaled(numbers), 0)
 
     return Summary(replace(old, scales=scales), summary.sketch.carried(move, old.plain))
+
+
+def with_slot_length(learner: Learner, length: float) -> Learner:
+    """The sketch is stretched to match, and the network keeps its function."""
+    encoding, (first, *others) = learner.encoding, learner.network.layers
+    if (factor := length / encoding.slot_length) == 1:
+        return learner
+    first = first.copy()
+    first[1 : 1 + encoding.n_slots] /= factor
+    sketch = learner.sketch.stretched(slice(encoding.n_slots), factor)
+    summary = Summary(replace(encoding, slot_length=length), sketch)
+    return replace(
+        learner, summary=summary, network=replace(learner.network, layers=(first, *others))
+    )
 
 
 def moved(learner: Learner, new: Encoding, numbers: NDArray, categories: NDArray) -> Learner:

@@ -39,7 +39,7 @@ def smoothing(n_clusters: int, n_numbers: float) -> float:
 
 def student_log_density(squared_distances: NDArray, log_volumes: NDArray, p: int) -> NDArray:
     """Up to a constant, from Mahalanobis distances and half the log determinants."""
-    return np.asarray(-(DEGREES + p) / 2 * np.log1p(squared_distances / DEGREES) - log_volumes)
+    return np.asarray(-(DEGREES + p) / 2 * np.log(1 + squared_distances / DEGREES) - log_volumes)
 
 
 def blocks(n_columns: int) -> list[slice]:
@@ -132,8 +132,8 @@ class Density:
         )
 
     def log_likelihoods(self, vectors: NDArray) -> NDArray[np.float64]:
-        """(n, C) Up to a constant that all classes share."""
-        logs, step = np.full((len(vectors), self.n_classes), -np.inf), self._rows_at_once
+        """(n, C) Up to a constant that all classes share. A class without rows has next to none."""
+        logs, step = np.full((len(vectors), self.n_classes), -1e30), self._rows_at_once
         starts = np.flatnonzero(np.diff(self.classes, prepend=-1))
         for at in range(0, len(vectors), step):
             each = self._by_cluster(vectors[at : at + step])

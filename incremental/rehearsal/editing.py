@@ -14,7 +14,7 @@ from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
 from incremental.rehearsal.budget import LEAST_HIDDEN, Budget
-from incremental.rehearsal.coordinates import SAMPLE, moved, on_scales
+from incremental.rehearsal.coordinates import SAMPLE, moved, on_scales, with_slot_length
 from incremental.rehearsal.counts import Tally, pruned
 from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.learner import Learner, Summary
@@ -81,6 +81,8 @@ def merged(sides: list[Side[Learner]], settings: Settings, rng: np.random.Genera
     """The sketches and the counts of two sites, with a network that has yet to be `reviewed`."""
     schema, like = sides[0][1].schema, sides[0][1].schema.empty_table
     sites = [take_classes(take_columns(own, way), source) for own, way, source in sides]
+    length = max(site.encoding.slot_length for site in sites)
+    sites = [with_slot_length(site, length) for site in sites]
     samples = [draw_rows(site.sketch, site.encoding, SAMPLE, rng) for site in sites]
     numbers = [s.encoding.numbers(rows.vectors) for s, rows in zip(sites, samples, strict=True)]
     _check_units(schema, sites, numbers, [rows.labels for rows in samples])

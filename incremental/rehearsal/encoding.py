@@ -10,7 +10,7 @@ from incremental.inputs.table import Table
 from incremental.rehearsal.scales import Scales
 
 SLOT_LENGTH = 4.0
-"""Of a text's vector. Its hundreds of slots then weigh as much as 16 columns of numbers."""
+"""Of a text's vector, at most. Its hundreds of slots then weigh as much as 16 numbers."""
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,7 @@ class Encoding:
     """(K,) As in `Table`."""
     gappy: NDArray[np.intp]
     """The plain numbers that have had a gap, and so an indicator."""
+    slot_length: float = SLOT_LENGTH
 
     @classmethod
     def of(cls, like: Table) -> "Encoding":
@@ -43,7 +44,7 @@ class Encoding:
     def vectors(self, table: Table) -> NDArray[np.float32]:
         """(n, width) A missing number is 0, and a missing category has no indicator on."""
         scaled = self.scales.scaled(table.numbers[:, self.plain])
-        gaps, slots = np.isnan(scaled), SLOT_LENGTH * table.numbers[:, : self.n_slots]
+        gaps, slots = np.isnan(scaled), self.slot_length * table.numbers[:, : self.n_slots]
         parts = slots, np.where(gaps, 0, scaled), table.one_hot(), gaps[:, self.gappy]
         return np.hstack(parts, dtype=np.float32)
 
@@ -83,7 +84,8 @@ class Encoding:
         """For another layout, given the source of each of its number columns."""
         plain = np.maximum(numbers[like.n_slots :] - self.n_slots, -1)
         gappy = np.flatnonzero(np.isin(plain, self.gappy))
-        return Encoding(like.n_slots, self.scales.take(plain), like.category_columns, gappy)
+        scales = self.scales.take(plain)
+        return Encoding(like.n_slots, scales, like.category_columns, gappy, self.slot_length)
 
     def sources(self, old: "Encoding", numbers: NDArray, categories: NDArray) -> NDArray[np.intp]:
         """(width,) Each entry's place in the old vectors, or -1; from those of the columns."""

@@ -70,7 +70,7 @@ def guessed(teacher: Learner, batch: CheckedBatch, rng: np.random.Generator) -> 
     for chunk in batch.table[asked].chunks():
         opinions = teacher.opinions(chunk)
         own = teacher.log_probabilities(opinions)
-        novelty = teacher.novelty(chunk, opinions.likelihoods)
+        novelty = teacher.novelty(chunk, opinions)
         chances = joint_opinion(np.exp(own), forest(opinions.vectors))
         chances, around = with_neighbors(opinions.vectors, chances, novelty, real)
         strange = (novelty > STRANGE_ALONE) | (around > STRANGE_AROUND)

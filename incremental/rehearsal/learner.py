@@ -17,10 +17,12 @@ from incremental.rehearsal.novelty import Reference, strangeness
 from incremental.rehearsal.pooling import Pool, pooled_logs, softened
 from incremental.rehearsal.sketch import Sketch
 
-FIRST_WEIGHTS = {"network": 0.9, "sketch": 0.6, "values": 0.3, "words": 0.3}
+FIRST_WEIGHTS = {"network": 0.9, "sketch": 0.6, "values": 0.3, "words": 1.0}
 """Until a batch has tested the members."""
 TEMPERATURE = 3.0
 """Of the sketch's density, which is surer than it should be."""
+LEAST_SAY = 0.1
+"""In a row's doubt, of a member to which the pool gives no weight."""
 
 
 def tempered(log_likelihoods: NDArray) -> NDArray[np.float64]:
@@ -37,13 +39,6 @@ class Summary(Frozen):
     @cached_property
     def density(self) -> Density:
         return Density.of(self.sketch, self.encoding)
-
-    def strangeness(self, likelihoods: NDArray, lengths: NDArray) -> NDArray[np.float64]:
-        """(3, n) As a `Reference` keeps it."""
-        # Without the volumes, a score depends neither on the scales nor on how wide a class is.
-        heights = np.zeros(self.sketch.n_classes)
-        heights[self.density.present] = self.density.log_volumes
-        return np.vstack([strangeness(likelihoods + heights, tempered(likelihoods)), lengths])
 
 
 class Opinions(NamedTuple):
@@ -98,17 +93,28 @@ class Learner:
         vectors = self.encoding.vectors(table).astype(precision, copy=False)
         likelihoods = self.summary.density.log_likelihoods(vectors)
         logits = self.network.logits(self.network.inputs(vectors, self.encoding))
+        class_rows = self.sketch.class_rows
         # Both members fit a class better the more rows it has, and so lean toward it.
-        logs = [softened(logits), tempered(likelihoods - np.log(self.sketch.class_rows))]
+        logs = [softened(logits), tempered(likelihoods - np.log(class_rows.clip(1e-30)))]
         for tally in self.tallies:
             cells = table.strings.get(tally.column)
-            logs.append(tally.evidence(cells, len(table), self.sketch.class_rows))
+            logs.append(tally.evidence(cells, len(table), class_rows))
         return Opinions(vectors, likelihoods, np.stack(logs, axis=2))
 
     def log_probabilities(self, opinions: Opinions) -> NDArray[np.float64]:
         """(n, C) Under equal priors."""
         return pooled_logs(opinions.logs, self.pool.weights)
 
-    def novelty(self, table: Table, likelihoods: NDArray) -> NDArray[np.float64]:
-        scores = self.summary.strangeness(likelihoods, table.text_lengths)
-        return self.reference.novelty(scores, table.n_slots / max(table.width, 1))
+    def strangeness(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
+        """(3, n) As a `Reference` keeps it."""
+        # Without the volumes, a score depends neither on the scales nor on how wide a class is.
+        density, heights = self.summary.density, np.zeros(self.sketch.n_classes)
+        heights[density.present] = density.log_volumes
+        # The network has no say: no rows are held out from it, to show what doubt is usual.
+        weights = self.pool.weights[1:] + LEAST_SAY
+        opinion = opinions.logs[:, :, 1:] @ (weights / weights.sum())
+        scores = strangeness(opinions.likelihoods + heights, opinion)
+        return np.vstack([scores, table.text_lengths])
+
+    def novelty(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
+        return self.reference.novelty(self.strangeness(table, opinions))

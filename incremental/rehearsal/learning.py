@@ -22,7 +22,9 @@ MANY_VALUES = 64
 """A column of categories is counted once it has had this many."""
 COARSE = 1 / 8
 """A class of too few rows to hide one is rounded to this, on the common scale."""
-FOLDS, ENOUGH_SCORES = 5, 100
+STALENESS = 8
+"""For each hundredth that a batch adds to the rows, about so many hundredths of the old scores go."""
+FOLDS, ENOUGH_SCORES = 10, 200
 """One row in `FOLDS` is held out to calibrate novelty; short of enough, the others in turn."""
 REVIEW_STEPS, REVIEW_EPOCHS = 60, 4
 """A network that learns from the sketch alone has at most these steps in at least these epochs."""
@@ -49,8 +51,7 @@ def learn(
     else:
         learner = adapted(faded(learner, batch, settings.half_life), batch, rng)
         rows, before = encoded(learner, batch), learner.sketch.class_rows
-        learner = counted(learner, batch, budget, rng)
-        learner = summarized(learner, rows, batch.table.text_lengths, budget, rng)
+        learner = summarized(learner, batch, rows, budget, rng)
         known = ratio(before, learner.sketch.class_rows).clip(0, 1)
     steps = n_steps(len(batch.table), 1 - known.min(), settings.max_epochs)
     parts = learner.network, learner.sketch, learner.encoding
@@ -127,31 +128,40 @@ def room_of(learner: Learner, class_rows: NDArray, budget: Budget) -> tuple[NDAr
     return budget.room(class_rows, learner.encoding.width, taken_bytes(learner))
 
 
-def summarized(
-    learner: Learner, rows: Rows, lengths: NDArray, budget: Budget, rng: np.random.Generator
+def absorbed(
+    learner: Learner, batch: CheckedBatch, rows: Rows, budget: Budget, rng: np.random.Generator
 ) -> Learner:
-    """The sketch absorbs the rows. Some are scored first, so that novelty has a fresh reference.
+    """With a batch in the counts, and its encoded `rows` in the sketch."""
+    learner = counted(learner, batch, budget, rng)
+    room = room_of(learner, learner.sketch.class_rows + batch.class_counts, budget)
+    summed = learner.with_sketch(learner.sketch.absorbed(*rows, room, rng))
+    return replace(summed, n_rows=learner.n_rows + len(rows.labels))
 
-    Where a batch is much of a class, those rows wait until the sketch has had the others.
+
+def summarized(
+    learner: Learner, batch: CheckedBatch, rows: Rows, budget: Budget, rng: np.random.Generator
+) -> Learner:
+    """The rows are `absorbed`. Some are scored first, so that novelty has a fresh reference.
+
+    Where a batch is much of a class, those rows wait until the others have been absorbed.
     Otherwise they would seem stranger than the next row will.
     """
-    before, n = learner.sketch.class_rows, len(rows.labels)
-    counts = np.bincount(rows.labels, minlength=len(before))
-    room, reference = room_of(learner, before + counts, budget), learner.reference
-    grown = FOLDS * counts > before + counts
+    before, counts, n = learner.sketch.class_rows, batch.class_counts, len(rows.labels)
+    is_much = (FOLDS * counts > before + counts).any()
     # Older scores came from a sketch that knew less of these classes.
-    reference = reference.latest((1 - counts[grown & (before > 0)].sum() / (before.sum() + n)) ** 4)
+    kept = (1 - counts[before > 0].sum() / (before.sum() + n)) ** STALENESS
+    least = 0 if is_much else ENOUGH_SCORES / max(len(learner.reference), ENOUGH_SCORES)
+    reference = learner.reference.latest(max(kept, least))
     dealt = np.lexsort((rng.random(n), rows.labels))
-    folds = [dealt[at::FOLDS] for at in range(min(FOLDS, n))] if grown.any() else [dealt]
+    folds = [dealt[at::FOLDS] for at in range(min(FOLDS, n))] if is_much else [dealt]
     for held in folds:
         trial, others = learner, np.delete(np.arange(n), held)
         if len(others):
-            trial = learner.with_sketch(learner.sketch.absorbed(*rows.take(others), room, rng))
+            trial = absorbed(learner, batch.take(others), rows.take(others), budget, rng)
         scored = rng.permutation(held[trial.sketch.class_rows[rows.labels[held]] > 0])
-        if len(scored := scored[: SCORES_KEPT // 2]):
-            logs = trial.summary.density.log_likelihoods(rows.vectors[scored])
-            reference = reference.add(trial.summary.strangeness(logs, lengths[scored]))
+        if len(table := batch.table[scored[: SCORES_KEPT // 2]]):
+            reference = reference.add(trial.strangeness(table, trial.opinions(table)))
         if len(reference) >= ENOUGH_SCORES:
             break
-    sketch = trial.sketch.absorbed(*rows.take(held), room, rng)
-    return replace(learner.with_sketch(sketch), reference=reference, n_rows=learner.n_rows + n)
+    learner = absorbed(trial, batch.take(held), rows.take(held), budget, rng)
+    return replace(learner, reference=reference)

@@ -1,4 +1,4 @@
-"""How strange a row is to the sketch, as a rank among rows that the sketch had not absorbed."""
+"""How strange a row is, as a rank among rows that the sketch and the counts had not absorbed."""
 
 from dataclasses import dataclass
 
@@ -7,22 +7,22 @@ from numpy.typing import NDArray
 
 from incremental.monitoring.calibration import Calibration, conformal_rank
 
-DOUBT_WEIGHTS = 0.5, 3.0
-"""Beside distance, for plain columns and for slots. Slots have a fixed length, so lie less far."""
+DOUBT_WEIGHT, ON_A_BORDER = 2.0, 0.2
+"""Doubt's p-value is raised by the latter, since ordinary rows too may lie between two classes."""
 ALIKE = 1 / 4
 """The share of the rows that a score is ranked among. Without text all lengths tie, at 0."""
 
 
 def strangeness(likelihoods: NDArray, opinion: NDArray) -> NDArray[np.float64]:
     """(2, n) How unlikely a row is under its best class, and how small that class's lead is."""
-    others = np.sort(opinion, axis=1)[:, :-1]
-    doubt = np.logaddexp.reduce(others, axis=1)
+    ordered = np.sort(opinion, axis=1)
+    doubt = np.logaddexp.reduce(ordered[:, :-1], axis=1) - ordered[:, -1]
     return np.array([-likelihoods.max(axis=1), np.maximum(doubt, -1e3)])
 
 
-def combined(distance: NDArray, doubt: NDArray, weight: float) -> NDArray[np.float64]:
+def combined(distance: NDArray, doubt: NDArray) -> NDArray[np.float64]:
     """Fisher's method, on two ranks from 0 to 1."""
-    return np.asarray(-np.log1p(1e-15 - distance) - weight * np.log1p(1e-15 - doubt))
+    return np.asarray(-np.log1p(1e-15 - distance) - DOUBT_WEIGHT * np.log1p(ON_A_BORDER - doubt))
 
 
 def ranks_by_length(scores: NDArray, known: NDArray) -> NDArray[np.float64]:
@@ -70,7 +70,7 @@ class Reference:
     def joined(self, other: "Reference") -> "Reference":
         return self.latest(0.5).add(other.scores)
 
-    def novelty(self, scores: NDArray, share_of_slots: float) -> NDArray[np.float64]:
-        distances, doubts = ranks_by_length(np.hstack([self.scores, scores]), self.scores)
-        both = combined(distances, doubts, float(np.interp(share_of_slots, (0, 1), DOUBT_WEIGHTS)))
+    def novelty(self, scores: NDArray) -> NDArray[np.float64]:
+        known = self.scores
+        both = combined(*ranks_by_length(np.hstack([known, scores]), known))
         return conformal_rank(both[len(self) :], both[: len(self)])

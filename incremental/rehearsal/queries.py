@@ -27,5 +27,5 @@ def _worth(memory: Memory, table: Table) -> NDArray[np.float64]:
     doubt = 1 - (chances[:, -1] - chances[:, -2])
     if not len(memory.learner.reference):
         return np.asarray(doubt)
-    novelty = memory.learner.novelty(table, opinions.likelihoods)
+    novelty = memory.learner.novelty(table, opinions)
     return np.asarray(np.maximum(doubt, (novelty - STRANGE) / (1 - STRANGE)))

@@ -248,6 +248,13 @@ class Sketch:
         axes[: len(stretch), :, columns] = axes[: len(stretch), :, columns] * stretch
         return replace(self, means=means, variances=variances, axes=axes)
 
+    def stretched(self, columns: slice, factor: float) -> "Sketch":
+        means, variances, axes = self.means.copy(), self.variances.copy(), self.axes.copy()
+        means[:, columns] *= factor
+        variances[:, columns] *= factor**2
+        axes[:, :, columns] *= factor
+        return replace(self, means=means, variances=variances, axes=axes)
+
     def _clusters(self, at: NDArray) -> tuple[NDArray, ...]:
         arrays = self.classes, self.rows, self.weights, self.means, self.variances
         return tuple(array[at] for array in arrays)

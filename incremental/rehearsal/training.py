@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 from incremental.inputs.arrays import ratio
 from incremental.rehearsal.encoding import Encoding
+from incremental.rehearsal.grouping import LEAST_ROWS
 from incremental.rehearsal.network import (
     STEP_ROWS,
     Examples,
@@ -24,8 +25,10 @@ INERTIA = 0.85
 """The previous network's share in the new weights, if it knew every class well."""
 SETTLING_STEPS = 8
 """The least in each epoch of a batch that brings a new class."""
+BARE_SPREAD = 0.25
+"""On the common scale, for a class of too few rows to show one. Its draws would all be alike."""
 
-_LEAST_DRAWS, _MOST_DRAWN_VALUES = 512, 2**20
+_MOST_DRAWN_VALUES, _AFFORDABLE_DRAWS = 2**20, 512
 
 
 class Rows(NamedTuple):
@@ -44,7 +47,8 @@ class Rows(NamedTuple):
 
 def n_steps(n_rows: int, news: float, n_epochs: int) -> int:
     """`news` is the largest share of any class that the network has yet to learn."""
-    return math.ceil(n_epochs * max(n_rows / STEP_ROWS, SETTLING_STEPS * math.sqrt(news)))
+    settling = SETTLING_STEPS * min(math.sqrt(news), 4 * news)  # a stray row needs next to none
+    return math.ceil(n_epochs * max(n_rows / STEP_ROWS, settling))
 
 
 def inertia(known: NDArray) -> float:
@@ -56,7 +60,9 @@ def draw_rows(sketch: Sketch, encoding: Encoding, n: int, rng: np.random.Generat
     """Equally many of each class, and at least one."""
     present = np.unique(sketch.classes)
     labels = np.repeat(present, -(-n // len(present)))
-    return Rows(encoding.realized(sketch.draw(labels, rng), rng), labels, np.ones(len(labels)))
+    vectors, bare = sketch.draw(labels, rng), sketch.class_rows[labels] < LEAST_ROWS
+    vectors[bare, encoding.plain] = rng.normal(vectors[bare, encoding.plain], BARE_SPREAD)
+    return Rows(encoding.realized(vectors, rng), labels, np.ones(len(labels)))
 
 
 def rehearsed(
@@ -71,10 +77,8 @@ def rehearsed(
 ) -> Network:
     """`known` (C,) is the share of each class's rows that the network has learned before."""
     n_real, n_classes = len(real.labels), len(known)
-    n_drawn = min(
-        steps * STEP_ROWS // 2, _MOST_DRAWN_VALUES // (len(network.layers[0]) + n_classes)
-    )
-    drawn = draw_rows(sketch, encoding, max(n_drawn, _LEAST_DRAWS), rng)
+    most = max(_MOST_DRAWN_VALUES // (len(network.layers[0]) + n_classes), _AFFORDABLE_DRAWS)
+    drawn = draw_rows(sketch, encoding, min((steps + 1) * STEP_ROWS // 2, most), rng)
     inputs = network.inputs(np.vstack([real.vectors, drawn.vectors]), encoding)
 
     previous = softmax(network.logits(inputs[n_real:]) + class_offsets(known > 0), axis=1)

@@ -82,7 +82,8 @@ def test_a_merged_model_starts_a_new_short_term_memory():
 
 def test_every_member_is_shown(after):
     lines = after.explain(TEST[0][:1]).loc[0]
-    assert list(lines.index[-4:]) == ["confusion", "young forest", "old forest", "Kalman filter"]
+    names = ["confusion", "young forest", "old forest", "Kalman filter", "linear filter"]
+    assert list(lines.index[-5:]) == names
     assert lines.loc["young forest", "vote"] == "cherry" != lines.loc["sketch", "vote"]
 
 
@@ -109,3 +110,15 @@ def test_the_filter_does_not_give_away_the_only_row_of_a_class():
     found = np.linalg.solve(rule.covariance, rule.weights[:, 2])[-40:]
     true = learned.learner.encoding.scales.scaled(X[:1])[0]
     assert 0.5 < np.corrcoef(found, true)[0, 1] < 0.95
+
+
+def test_the_linear_filter_follows_a_wide_rule_that_turns_round():
+    rng = np.random.default_rng(0)
+    X, rule = rng.normal(size=(2000, 25)), rng.normal(size=25)
+    y = (X @ rule > 0) ^ (np.arange(2000) >= 1000)
+    model = SFLClassifier.drifting(random_state=0)
+    for rows in np.split(np.arange(1400), 14):
+        model.partial_fit(X[rows], y[rows])
+    right = (model.member_outputs(X[1400:]).argmax(axis=2) == y[1400:]).mean(axis=1)
+    assert model.impact_weights_.index[right.argmax()] == "linear filter"
+    assert model.score(X[1400:], y[1400:]) > 0.85

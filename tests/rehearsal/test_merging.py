@@ -49,10 +49,15 @@ def test_the_result_knows_both_and_neither_parent_changes(make, tmp_path):
 
 def test_the_observed_prior_counts_the_rows_of_both():
     """Both classes are one cloud, so only their shares tell them apart."""
-    ours = sfl(prior="observed").fit(*clouds({"a": 0}, 1, size=900))
-    merged = ours.merge(sfl().fit(*clouds({"b": 0}, 1, size=300, seed=1)))
-    chances = merged.predict_proba(clouds({"a": 0}, 1, seed=2)[0])
-    assert chances[:, 0].mean() == pytest.approx(0.75, abs=0.06)
+    theirs, rows = sfl().fit(*clouds({"b": 0}, 1, size=300, seed=1)), clouds({"a": 0}, 1, seed=2)[0]
+    chances = [
+        SFLClassifier(prior="observed", random_state=seed)
+        .fit(*clouds({"a": 0}, 1, size=900))
+        .merge(theirs)
+        .predict_proba(rows)[:, 0]
+        for seed in range(5)
+    ]
+    assert np.mean(chances) == pytest.approx(0.75, abs=0.06)
 
 
 @pytest.mark.parametrize("order", [1, -1])
@@ -172,7 +177,10 @@ def test_a_column_in_other_units_is_refused_by_name(theirs):
 def test_it_is_about_as_accurate_as_one_model_of_all_rows():
     rows, labels = load_digits(return_X_y=True)
     first, second, test = ((rows[at::3], labels[at::3]) for at in range(3))
-    whole = sfl().fit(*first).partial_fit(*second)
-    merged = sfl().fit(*first).merge(sfl().fit(*second))
-    assert merged.score(*test) > whole.score(*test) - 0.015
+    theirs, lags = sfl().fit(*second), []
+    for seed in range(5):
+        ours = SFLClassifier(random_state=seed).fit(*first)
+        merged = ours.merge(theirs)
+        lags.append(ours.partial_fit(*second).score(*test) - merged.score(*test))
+    assert np.mean(lags) < 0.015
     assert 0.01 < (merged.novelty(test[0]) > 0.95).mean() < 0.1

@@ -18,8 +18,9 @@ def test_strangeness_by_hand():
 
 
 def test_ranks_combine_by_fishers_method():
-    fisher = combine_pvalues([0.1, 0.4**0.5], "fisher").statistic
-    assert combined(np.array(0.9), np.array(0.6), 0.5) == pytest.approx(fisher / 2)
+    """Doubt counts twice, and its p-value of 0.4 is raised by 0.2."""
+    fisher = combine_pvalues([0.1, 0.6, 0.6], "fisher").statistic
+    assert combined(np.array(0.9), np.array(0.6)) == pytest.approx(fisher / 2)
 
 
 def test_a_score_is_ranked_among_texts_of_like_length():

@@ -21,7 +21,7 @@ def distance_and_doubt(model: SFLClassifier, X: pd.DataFrame) -> NDArray[np.floa
     state = model._fitted()
     learner = state.learned.learner
     table = model._read(state, X)
-    return learner.summary.strangeness(learner.opinions(table).likelihoods, table.text_lengths)[:2]
+    return learner.strangeness(table, learner.opinions(table))[:2]
 
 
 def nearest_row_distances(train: Batch, test: Batch) -> NDArray[np.float64]:

@@ -31,6 +31,10 @@ def random_features(Z: NDArray, length: float) -> NDArray:
     return np.column_stack([np.ones(len(Z), dtype=np.float32), heights, SLOPE * Z])
 
 
+def without_waves(features: NDArray) -> NDArray:
+    return np.delete(features, slice(1, 1 + N_WAVES), axis=1)
+
+
 def kalman_step(
     weights: NDArray, covariance: NDArray, features: NDArray, targets: NDArray, kept: float
 ) -> tuple[NDArray, NDArray]:

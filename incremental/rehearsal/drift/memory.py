@@ -1,4 +1,4 @@
-"""The short-term memory: four quick learners, stacked with the long-term one's opinion."""
+"""The short-term memory: five quick learners, stacked with the long-term one's opinion."""
 
 from collections.abc import Callable
 from dataclasses import astuple, dataclass, replace
@@ -14,7 +14,7 @@ from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import Table
 from incremental.rehearsal.drift.folding import MOST_INPUTS, Folding
 from incremental.rehearsal.drift.forest import Forest, Habit, faded_counts, log_counts
-from incremental.rehearsal.drift.kalman import N_WAVES, Filter, random_features
+from incremental.rehearsal.drift.kalman import N_WAVES, Filter, random_features, without_waves
 from incremental.rehearsal.drift.presence import Presence
 from incremental.rehearsal.drift.stacking import Stack
 from incremental.rehearsal.pooling import pooled_logs
@@ -24,7 +24,7 @@ OLD = Habit(n_trees=32, n_candidates=8, least_gain=0.9, half_life=20, lifetime=5
 FILTER_HALF_LIFE = 1500
 CONFUSION_HALF_LIFE = 5
 
-MEMBERS = "confusion", "young forest", "old forest", "Kalman filter"
+MEMBERS = "confusion", "young forest", "old forest", "Kalman filter", "linear filter"
 DOUBT = 0.002
 """The share of the long-term memory's answer that is spread evenly, so that it can be overruled."""
 BLUR = 0.5
@@ -37,8 +37,9 @@ MOST_NODES = 2**15
 
 def least_bytes(n_classes: int, like: Table) -> int:
     """What all but the trees' nodes take in a file."""
-    size = 1 + N_WAVES + min(like.width, MOST_INPUTS)
-    return 4 * (size**2 + (size + n_classes + YOUNG.n_trees + OLD.n_trees) * n_classes + like.width)
+    sizes = 1 + min(like.width, MOST_INPUTS) + np.array([0, N_WAVES])
+    a_class = sizes.sum() + n_classes + YOUNG.n_trees + OLD.n_trees
+    return 4 * int(sizes @ sizes + a_class * n_classes + like.width)
 
 
 @dataclass(frozen=True)
@@ -51,6 +52,8 @@ class ShortTerm:
     young: Forest
     old: Forest
     filter: Filter
+    line: Filter
+    """On the inputs alone. It has few weights, so few rows turn it round."""
     stack: Stack
     presence: Presence
     n_rows: int
@@ -63,22 +66,25 @@ class ShortTerm:
             Forest.empty(YOUNG.n_trees, n_classes),
             Forest.empty(OLD.n_trees, n_classes),
             Filter.empty(n_classes),
+            Filter.empty(n_classes),
             Stack.empty(1 + len(MEMBERS)),
             Presence.empty(n_classes),
             0,
         )
 
     def opinions(self, table: Table, scaled: NDArray, long_term: NDArray) -> NDArray[np.float64]:
-        """(n, C, 5) The logarithms of the `long_term` probabilities, and then the `MEMBERS`'."""
+        """(n, C, 6) The logarithms of the `long_term` probabilities, and then the `MEMBERS`'."""
         X, Z = self.folding.inputs(table, scaled)
         # Until rows say otherwise, a class means what the long-term memory takes it to mean.
         counts = self.confusion + np.eye(len(self.confusion))
+        features = random_features(Z.astype(scaled.dtype), self.folding.length)
         each = (
             np.log(long_term + DOUBT / long_term.shape[1]),
             np.log(long_term @ softmax(log_counts(counts), axis=1)),
             self.young.opinion(X),
             self.old.opinion(X),
-            self.filter.opinion(random_features(Z.astype(scaled.dtype), self.folding.length)),
+            self.filter.opinion(features),
+            self.line.opinion(without_waves(features)),
         )
         return np.stack(each, axis=2, dtype=float)
 
@@ -142,7 +148,8 @@ class ShortTerm:
             for forest, habit, most in [(self.young, YOUNG, room // 3), (self.old, OLD, room)]
         )
         moved = self.filter.learn(features, labels, weights, FILTER_HALF_LIFE)
-        return replace(self, young=young, old=old, filter=moved, n_rows=n_rows)
+        line = self.line.learn(without_waves(features), labels, weights, FILTER_HALF_LIFE)
+        return replace(self, young=young, old=old, filter=moved, line=line, n_rows=n_rows)
 
     def take_classes(self, source: NDArray) -> "ShortTerm":
         """Class k was class `source[k]`, or is new where that is -1."""
@@ -159,6 +166,7 @@ class ShortTerm:
             young=replace(self.young, counts=change(self.young.counts, 1)),
             old=replace(self.old, counts=change(self.old.counts, 1)),
             filter=replace(self.filter, weights=change(self.filter.weights, 1)),
+            line=replace(self.line, weights=change(self.line.weights, 1)),
             presence=Presence(*(change(part, 0) for part in astuple(self.presence))),
         )
 

@@ -11,7 +11,7 @@ from incremental.rehearsal.drift.stacking import Stack
 from incremental.storage.shapes import Sizes, fit, index, require
 
 RECORDS: dict[str, tuple[type, str]] = {
-    "ShortTerm": (ShortTerm, "folding confusion young old filter stack presence n_rows"),
+    "ShortTerm": (ShortTerm, "folding confusion young old filter line stack presence n_rows"),
     "Folding": (Folding, "places width length"),
     "Forest": (Forest, "column threshold left tree counts"),
     "Filter": (Filter, "weights covariance"),
@@ -21,13 +21,14 @@ RECORDS: dict[str, tuple[type, str]] = {
 
 
 def check_short_term(memory: ShortTerm, sizes: Sizes) -> None:
-    width, size, m = memory.folding.width, len(memory.filter.weights), 1 + len(MEMBERS)
+    width, m = memory.folding.width, 1 + len(MEMBERS)
     index(memory.folding, "places", sizes.width, width, least=-1)
     fit(memory, "confusion", sizes.classes, sizes.classes, dtype=np.float32)
     fit(memory.presence, "rows labeled named", sizes.classes)
-    require(size <= 1 + N_WAVES + width, "the filter")
-    fit(memory.filter, "weights", size, sizes.classes, dtype=np.float32)
-    fit(memory.filter, "covariance", size, size, dtype=np.float32)
+    for own, n_waves in (memory.filter, N_WAVES), (memory.line, 0):
+        require((size := len(own.weights)) <= 1 + n_waves + width, "a filter")
+        fit(own, "weights", size, sizes.classes, dtype=np.float32)
+        fit(own, "covariance", size, size, dtype=np.float32)
     fit(memory.stack, "weights", m)
     fit(memory.stack, "precision", m, m)
     for forest, habit in (memory.young, YOUNG), (memory.old, OLD):

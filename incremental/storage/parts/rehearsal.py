@@ -6,7 +6,7 @@ import numpy as np
 
 from incremental.rehearsal.classifier import SFLClassifier
 from incremental.rehearsal.counts import TERMS, Tally
-from incremental.rehearsal.encoding import Encoding
+from incremental.rehearsal.encoding import SLOT_LENGTH, Encoding
 from incremental.rehearsal.learner import Learner, Summary
 from incremental.rehearsal.memory import Memory
 from incremental.rehearsal.network import Network
@@ -23,7 +23,7 @@ RECORDS: dict[str, tuple[type, str]] = drift.RECORDS | {
     "Rehearsal": (Memory, "learner student short_term"),
     "Learner": (Learner, "summary network tallies pool reference n_rows"),
     "Summary": (Summary, "encoding sketch"),
-    "Encoding": (Encoding, "n_slots scales category_columns gappy"),
+    "Encoding": (Encoding, "n_slots scales category_columns gappy slot_length"),
     "Scales": (Scales, "knots ties codes"),
     "Sketch": (Sketch, "classes rows weights means variances axes"),
     "Network": (Network, "layers n_ramps"),
@@ -46,6 +46,7 @@ def check_learner(learner: Learner, sizes: Sizes) -> None:
     fit(encoding.scales, "codes", n_plain)
     fit(encoding, "category_columns", sizes.categories, dtype=np.intp)
     index(encoding, "gappy", len(encoding.gappy), n_plain)
+    require(0 < encoding.slot_length <= SLOT_LENGTH, "the length of a text")
     index(sketch, "classes", count, sizes.classes)
     fit(sketch, "rows weights", count)
     fit(sketch, "means", count, encoding.width, dtype=np.float16)
