@@ -16,7 +16,7 @@ from incremental.networks.ncl import ncl_gradient
 AHEAD = 8
 """Rows whose sums are computed together, while the weights are in the processor's cache."""
 
-_GROUP = 8  # inputs that are added up before a sum is stored
+_GROUP = 16  # inputs that are added up before a sum is stored
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(9, -1, -1))
 
 
@@ -123,11 +123,14 @@ def forward_pass(layers: Layers, place: int) -> None:
         all_hidden[node] = sums[place, node]
     squash(all_hidden)
     for i in range(second.shape[0]):
-        for k in range(second.shape[1]):
-            total = bias[i, k]
+        # Two classes at a time, since so short a loop costs as much to start as to run.
+        for k in range(0, second.shape[1], 2):
+            m = min(k + 1, second.shape[1] - 1)
+            one, other = bias[i, k], bias[i, m]
             for h in range(second.shape[2]):
-                total += second[i, k, h] * hidden[i, h]
-            output[i, k] = total
+                one += second[i, k, h] * hidden[i, h]
+                other += second[i, m, h] * hidden[i, h]
+            output[i, k], output[i, m] = one, other
     squash(all_output)
 
 
