@@ -91,7 +91,7 @@ UNSEEN: dict[str, Callable[[], list[Batch]]] = {
     **{name: partial(_generated, name) for name in ("RBF, gradual", "LED, returning")},
     **{f"{kind}, {shape}": partial(_ours, kind, shape) for kind in DRIFTS for shape in SHAPES},
 }
-"""Streams that played no part in the design. Our generators did, with other seeds and shapes."""
+"""Streams that set no constant. Our generators did, with other seeds and shapes."""
 STREAMS = TUNED_ON | UNSEEN
 
 
