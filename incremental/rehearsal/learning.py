@@ -23,7 +23,7 @@ MANY_VALUES = 64
 COARSE = 1 / 8
 """A class of too few rows to hide one is rounded to this, on the common scale."""
 STALENESS = 8
-"""For each hundredth that a batch adds to the rows, about so many hundredths of the old scores go."""
+"""A batch that adds 1% to the rows drops about this percentage of the old scores."""
 FOLDS, ENOUGH_SCORES = 10, 200
 """One row in `FOLDS` is held out to calibrate novelty; short of enough, the others in turn."""
 REVIEW_STEPS, REVIEW_EPOCHS = 60, 4
