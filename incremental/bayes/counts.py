@@ -60,15 +60,11 @@ class Counts:
     def add(self, table: Table, labels: NDArray, weights: NDArray) -> "Counts":
         old = self.rebinned(self.bins.covering(table.numbers))
         n_classes, n_columns, n_bins = old.in_bins.shape
-        in_bins, in_categories = (
-            _tally(places, labels, weights, shape)[..., 1:]  # gaps are counted and dropped
-            for places, shape in [
-                (old._places(table.numbers), (n_classes, n_columns, 1 + n_bins)),
-                (1 + table.codes, (n_classes, 1 + table.n_categories)),
-            ]
-        )
+        places, codes = old._places(table.numbers), 1 + table.codes
+        in_bins = _tally(places, labels, weights, (n_classes, n_columns, 1 + n_bins))
+        in_categories = _tally(codes, labels, weights, (n_classes, 1 + table.n_categories))
         in_categories[:, : old.in_categories.shape[1]] += old.in_categories
-        return Counts(old.bins, old.in_bins + in_bins, in_categories.copy())
+        return Counts(old.bins, old.in_bins + in_bins, in_categories)
 
     def rebinned(self, bins: Grid | FixedBins) -> "Counts":
         """The same counts on a grid that covers this one's range."""
@@ -161,7 +157,7 @@ class Counts:
 
 
 def _tally(places: NDArray, labels: NDArray, weights: NDArray, shape: tuple[int, ...]) -> NDArray:
-    """(C, ...) Each class's weight at each place."""
+    """(C, ...) Each class's weight at each place. Gaps, first on the last axis, are dropped."""
     cells = (places + prod(shape[1:]) * labels[:, None]).ravel()
     sums = np.bincount(cells, np.repeat(weights, places.shape[1]), prod(shape))
-    return sums.reshape(shape).astype(float)
+    return sums.reshape(shape)[..., 1:].astype(float)

@@ -65,8 +65,7 @@ class RowStore:
 
     def changed(self, **changes: Any) -> "RowStore":
         """With changes that move no vector, so that what was computed from them still holds."""
-        store = replace(self, **changes)
-        return store._inheriting(self, "dots", "lengths", "buffer_dots")
+        return replace(self, **changes)._inheriting(self, "dots", "lengths", "buffer_dots")
 
     def _inheriting(self, earlier: "RowStore", *names: str) -> "RowStore":
         """With these of its computed values, and its usual strangeness while that holds."""
