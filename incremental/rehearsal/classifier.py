@@ -343,8 +343,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             strangeness.append(own.strangeness(chunk, opinions))
             rows = is_tested[start : (start := start + len(chunk))]
             kept.append((opinions.logs[rows], recent[rows]))
-        is_ample = own.reference.distances.is_ample
-        novelty = own.reference.novelty(np.hstack(strangeness)) if is_ample else None
+        scores = np.hstack(strangeness)
+        novelty = own.reference.novelty(scores) if own.reference.distances.is_ample else None
         if len(known):
             (of_own, recent), truth = (
                 map(np.vstack, zip(*kept, strict=True)),
@@ -353,5 +353,6 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             # A batch of strangers, as in other units, says little of the members on usual rows.
             if novelty is None or np.median(novelty[known]) <= STRANGE:
                 own = tested(own, of_own, *truth)
+            own = replace(own, reference=own.reference.add(scores[:, known]))
             learned = learned.with_short_term(lambda short_term: short_term.tested(recent, *truth))
         return replace(learned, learner=own), softmax(np.vstack(logs), axis=1), novelty

@@ -33,17 +33,18 @@ def bisected(
     """Cut each group of twice `size` rows across its longest axis, until none is left to cut or
     there are `most` groups. A point stands for `rows` rows, and stays whole.
     """
-    groups, stuck = groups.copy(), np.zeros(0, dtype=np.intp)
+    groups, stuck, least = groups.copy(), np.zeros(0, dtype=np.intp), max(LEAST_ROWS, SMALL * size)
     while True:
         totals = np.bincount(groups, rows)
-        totals[stuck] = 0
+        np.maximum.at(largest := np.zeros(len(totals)), groups, rows)
+        totals[stuck] = totals[totals - largest < least - 1e-6] = 0
         heaviest = np.argsort(-totals, kind="stable")[: max(most - len(totals), 0)]
         if not len(cut := np.sort(heaviest[totals[heaviest] >= 2 * size])):
             return groups
         at = np.flatnonzero(np.isin(groups, cut))
         local = np.searchsorted(cut, groups[at])
         along = _along_longest_axis(points[at], rows[at], local, rng)
-        beyond = _beyond_best_cut(along, rows[at], local, max(LEAST_ROWS, SMALL * size))
+        beyond = _beyond_best_cut(along, rows[at], local, least)
         parted, new = np.unique(local[beyond], return_inverse=True)
         groups[at[beyond]] = len(totals) + new
         stuck = np.append(stuck, np.delete(cut, parted))

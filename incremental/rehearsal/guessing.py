@@ -12,7 +12,7 @@ from incremental.inputs.arrays import ratio
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
 from incremental.rehearsal.learner import Learner
-from incremental.rehearsal.training import Rows
+from incremental.rehearsal.training import Rows, rows_like
 
 MOST_ROWS = 4000
 """Of the unlabeled ones, that one batch uses. It bounds the time."""
@@ -141,5 +141,5 @@ def _examples(teacher: Learner, batch: CheckedBatch, rng: np.random.Generator) -
     weights = real.weights / (sketch.class_weights / sketch.class_rows)[real.labels]
     earlier = np.round(DRAWS_A_LABEL * (sketch.class_rows - counts)).clip(counts == 0, most)
     labels = np.repeat(np.arange(len(counts)), earlier.astype(int))
-    drawn = Rows(encoding.realized(sketch.draw(labels, rng), rng), labels, np.ones(len(labels)))
+    drawn = rows_like(sketch, encoding, labels, rng)
     return Rows(encoding.vectors(real.table), real.labels, weights), drawn

@@ -24,6 +24,8 @@ COARSE = 1 / 8
 """A class of too few rows to hide one is rounded to this, on the common scale."""
 STALENESS = 8
 """A batch that adds 1% to the rows drops about this percentage of the old scores."""
+MUCH = 1 / 4
+"""The share that a batch's rows are of their classes, on average, if it changes the sketch much."""
 FOLDS, ENOUGH_SCORES = 10, 200
 """One row in `FOLDS` is held out to calibrate novelty; short of enough, the others in turn."""
 REVIEW_STEPS, REVIEW_EPOCHS = 60, 4
@@ -141,20 +143,19 @@ def absorbed(
 def summarized(
     learner: Learner, batch: CheckedBatch, rows: Rows, budget: Budget, rng: np.random.Generator
 ) -> Learner:
-    """The rows are `absorbed`. Some are scored first, so that novelty has a fresh reference.
+    """The rows are `absorbed`, and novelty's reference drops the scores that they make stale.
 
-    Where a batch is much of a class, those rows wait until the others have been absorbed.
-    Otherwise they would seem stranger than the next row will.
+    Where a batch is `MUCH` of its classes, the reference is filled anew: some rows are scored once
+    the others have been absorbed. Scored before, they would seem stranger than the next row will.
     """
     before, counts, n = learner.sketch.class_rows, batch.class_counts, len(rows.labels)
-    is_much = (FOLDS * counts > before + counts).any()
-    # Older scores came from a sketch that knew less of these classes.
     kept = (1 - counts[before > 0].sum() / (before.sum() + n)) ** STALENESS
-    least = 0 if is_much else ENOUGH_SCORES / max(len(learner.reference), ENOUGH_SCORES)
-    reference = learner.reference.latest(max(kept, least))
-    dealt = np.lexsort((rng.random(n), rows.labels))
-    folds = [dealt[at::FOLDS] for at in range(min(FOLDS, n))] if is_much else [dealt]
-    for held in folds:
+    if counts @ ratio(counts, before + counts) <= MUCH * n:
+        least = ENOUGH_SCORES / max(len(learner.reference), ENOUGH_SCORES)
+        reference = learner.reference.latest(max(kept, least))
+        return replace(absorbed(learner, batch, rows, budget, rng), reference=reference)
+    reference, dealt = learner.reference.latest(kept), np.lexsort((rng.random(n), rows.labels))
+    for held in (dealt[at::FOLDS] for at in range(min(FOLDS, n))):
         trial, others = learner, np.delete(np.arange(n), held)
         if len(others):
             trial = absorbed(learner, batch.take(others), rows.take(others), budget, rng)

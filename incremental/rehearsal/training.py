@@ -25,6 +25,8 @@ INERTIA = 0.85
 """The previous network's share in the new weights, if it knew every class well."""
 SETTLING_STEPS = 8
 """The least in each epoch of a batch that brings a new class."""
+FEW_ROWS = 16
+"""A smaller batch is made up to this many imaginary rows, in the classes' usual shares."""
 BARE_SPREAD = 0.25
 """On the common scale, for a class of too few rows to show one. Its draws would all be alike."""
 
@@ -56,10 +58,24 @@ def inertia(known: NDArray) -> float:
     return INERTIA * float(known.min()) ** 3
 
 
+def batch_shares(masses: NDArray, n_rows: int, usual: NDArray) -> NDArray[np.float64]:
+    """(C,) The classes' shares of a batch, up to a factor. A tiny one leans on the `usual` shares.
+
+    Or else a lone row's class would be the only one in its softmax, and it would teach nothing.
+    """
+    return ratio(masses, masses.sum()) + max(FEW_ROWS / max(n_rows, 1) - 1, 0) * usual / usual.sum()
+
+
 def draw_rows(sketch: Sketch, encoding: Encoding, n: int, rng: np.random.Generator) -> Rows:
     """Equally many of each class, and at least one."""
     present = np.unique(sketch.classes)
-    labels = np.repeat(present, -(-n // len(present)))
+    return rows_like(sketch, encoding, np.repeat(present, -(-n // len(present))), rng)
+
+
+def rows_like(
+    sketch: Sketch, encoding: Encoding, labels: NDArray, rng: np.random.Generator
+) -> Rows:
+    """A drawn row of each of these classes."""
     vectors, bare = sketch.draw(labels, rng), sketch.class_rows[labels] < LEAST_ROWS
     vectors[bare, encoding.plain] = rng.normal(vectors[bare, encoding.plain], BARE_SPREAD)
     return Rows(encoding.realized(vectors, rng), labels, np.ones(len(labels)))
@@ -92,6 +108,7 @@ def rehearsed(
     a_step = min(n_real, STEP_ROWS)
     own = rng.choice(n_real, (steps, a_step), p=chances) if n_real else np.zeros((steps, 0), int)
     order = np.hstack([own, rng.integers(n_real, len(inputs), (steps, STEP_ROWS))])
-    offsets = class_offsets(masses), class_offsets(sketch.n_clusters > 0)
+    shares = batch_shares(masses, n_real, sketch.class_weights)
+    offsets = class_offsets(shares), class_offsets(sketch.n_clusters > 0)
     examples = Examples(inputs, targets, order, np.repeat(offsets, [a_step, STEP_ROWS], axis=0))
     return network.trained(examples, verbose).averaged(network, inertia(known))
