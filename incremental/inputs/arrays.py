@@ -17,6 +17,12 @@ def ratio(numerator: NDArray, denominator: NDArray, undefined: float = 0) -> NDA
     return np.divide(numerator, denominator, out=result, where=denominator != 0)
 
 
+def medians(values: NDArray) -> NDArray[np.float64]:
+    """Each column's middle value, without its gaps. NumPy's nanmedian is slow for wide tables."""
+    middle = np.rint((np.count_nonzero(~np.isnan(values), axis=0) - 1) / 2).astype(np.intp)
+    return np.sort(np.ascontiguousarray(values.T))[np.arange(len(middle)), middle]
+
+
 def rearranged(array: NDArray, source: NDArray, axis: int = 0, fill: Any = 0) -> NDArray:
     """Along an axis, entry k comes from `source[k]`, or is `fill` where that is -1."""
     moved = np.moveaxis(array, axis, 0)

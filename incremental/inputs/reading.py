@@ -134,7 +134,8 @@ class Reader:
             return sparse_vectors(self.frame.cells, schema.n_slots)
         columns, places = schema.number_columns, schema.places
         plain = self.numbers(columns[places[Kind.NUMBER]])
-        if (plain > MAX_MAGNITUDE).any() or (plain < -MAX_MAGNITUDE).any():
+        ends = (end.reduce(plain, axis=None, initial=0) for end in (np.fmin, np.fmax))
+        if max(map(abs, ends)) > MAX_MAGNITUDE:
             row, index = np.argwhere(np.abs(plain) > MAX_MAGNITUDE)[0]
             raise ValueError(
                 f"Column {schema.name(columns[places[Kind.NUMBER][index]])!r} holds "

@@ -1,7 +1,7 @@
 """What has been decided of a model's columns: their names, kinds, places and categories."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from incremental.inputs import cells
 from incremental.inputs.frames import Frame, Names, read_name
+from incremental.inputs.frozen import Frozen
 from incremental.inputs.kinds import Kind
 from incremental.inputs.projection import SPARSE_SLOTS
 from incremental.inputs.table import Table
@@ -19,7 +20,7 @@ _N_SLOTS = {Kind.TEXT: TEXT_SLOTS, Kind.SPARSE: SPARSE_SLOTS}
 
 
 @dataclass(frozen=True)
-class Schema:
+class Schema(Frozen):
     """Categories and their columns join at the end, so a model's inputs keep their places. Any
     other change is a `Relayout`. A wide sparse matrix counts as one column.
     """
@@ -51,10 +52,6 @@ class Schema:
         none = np.zeros(0, dtype=np.intp)
         schema = cls(frame.names, kinds, none, none, none, (), none, none.astype(bool), width)
         return schema.with_kinds(kinds, {})
-
-    def __getstate__(self) -> dict[str, Any]:
-        """Without the cached values, so that using a model doesn't change its pickle."""
-        return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def name(self, position: int) -> str | int:
         if self.sparse_width:
@@ -148,12 +145,12 @@ class Schema:
             for position in np.flatnonzero(kinds == kind).tolist()
             for slot in range(n_slots)
         ]
-        others = [(position, 0) for position in np.flatnonzero(plain).tolist()]
-        others += [(position, feature) for position in dates for feature in dates[position]]
+        timed = [(position, feature) for position in dates for feature in dates[position]]
+        others = np.vstack([_pairs(timed), np.flatnonzero(plain)[:, None] * [1, 0]])
+        places = np.vstack([_pairs(slots), others[np.lexsort(others.T[::-1])]])
         coded = np.flatnonzero(kinds == Kind.CATEGORY)
         # A learner needs some input, if only a gap.
-        places = slots + sorted(others) or ([] if len(coded) else [(0, -1)])
-        columns, features = np.array(places, dtype=np.intp).reshape(-1, 2).T.copy()
+        columns, features = (places if len(places) or len(coded) else _pairs([(0, -1)])).T.copy()
         stays = np.isin(self.coded_columns, coded)
         kept = self.take_categories(np.flatnonzero(stays[self.category_columns]))
         return replace(
@@ -198,3 +195,7 @@ class Schema:
             elif argument:
                 raise ValueError(f"{argument} names {pick!r}, which is no column.")
         return chosen
+
+
+def _pairs(pairs: list[tuple[int, int]]) -> NDArray[np.intp]:
+    return np.array(pairs, dtype=np.intp).reshape(-1, 2)

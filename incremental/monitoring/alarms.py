@@ -79,10 +79,10 @@ def bin_rises(window: NDArray, usual: NDArray, bins: Bins) -> tuple[NDArray, NDA
     window, usual = window[present], usual[present]
     earlier = rows_counted(usual)
     rows = rows_counted(window) * (earlier > 0)
-    total = np.maximum(rows.sum(axis=0), 1)
+    total = np.maximum(rows.sum(axis=0, dtype=rows.dtype), 1)
     weights = ratio(rows / total, earlier)
-    now = bins.tails(np.einsum("kd,kbd->bd", (earlier > 0) / total, window))
-    before = bins.tails(np.einsum("kd,kbd->bd", weights, usual))
+    now = bins.tails((window * (earlier > 0)[:, None]).sum(axis=0, dtype=window.dtype) / total)
+    before = bins.tails(np.einsum("kd,kbd->bd", weights.astype(np.float32), usual))
     spread = 1 / total + (weights**2 * earlier).sum(axis=0)
     least = np.maximum(np.sqrt(np.log(max(now.size, 1) / LEVEL) * spread / 2), LEAST_BIN_RISE)
     return np.where(now - before > least, now - before, 0), before

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from incremental.inputs.arrays import rearranged
+from incremental.inputs.arrays import medians, rearranged
 from incremental.inputs.cells import ONCE
 from incremental.inputs.frames import some
 from incremental.inputs.layouts import Relayout
@@ -20,17 +20,15 @@ STEPS = np.array([1, 4, 32])
 LEAST_VALUES = 10
 """The median of fewer would be too near to one row's cell."""
 
+_UNITS = np.arange(-STEPS[-1], STEPS[-1] + 1)
+_BINS = np.append(MIDDLE + np.sign(_UNITS) * np.digitize(abs(_UNITS), STEPS), GAP).astype(np.int8)
+"""That of each whole number of units from the center, and then that of a gap."""
+
 
 def round_down(values: NDArray) -> NDArray[np.float64]:
     """To 1, 2 or 5 times a power of ten. What is next to 0 becomes 0."""
     power = 10 ** np.floor(np.log10(np.maximum(values, 1e-150)))
     return np.asarray(power * np.array([0, 1, 2, 5])[np.digitize(values / power, [0.9, 2, 5])])
-
-
-def _medians(values: NDArray) -> NDArray[np.float64]:
-    """Of each column, without its gaps. NumPy's nanmedian is too slow for wide tables."""
-    middle = np.count_nonzero(~np.isnan(values), axis=0) // 2
-    return np.sort(values, axis=0)[middle, np.arange(values.shape[1])]
 
 
 @dataclass(frozen=True)
@@ -65,10 +63,10 @@ class Bins:
         n_values = np.count_nonzero(~np.isnan(numbers), axis=0)
         if (due := np.flatnonzero(unset & (n_values > 0))).size:
             values = numbers[:, due]
-            median = _medians(values)
+            median = medians(values)
             # A few values only move the old center, by a step as coarse as their distance from it.
             start = np.where(n_values[due] >= LEAST_VALUES, median, center[due])
-            unit[due] = step = round_down(_medians(np.abs(values - start)))
+            unit[due] = step = round_down(medians(np.abs(values - start)))
             center[due] = np.where(step > 0, np.round(median / (step + (step == 0))) * step, start)
             unset[due] = False
         lacking = (table.codes[..., None] != common).all(axis=2) & (table.codes >= 0)
@@ -80,14 +78,12 @@ class Bins:
 
     def of(self, table: Table) -> NDArray[np.int8]:
         """(n, p + q) The bin of each cell."""
-        offsets = table.numbers[:, table.n_slots :] - self.center
-        of_numbers = np.full(offsets.shape, MIDDLE, dtype=np.int8)
-        without_unit = np.finfo(float).tiny, np.inf, np.inf
-        for step, otherwise in zip(STEPS, without_unit, strict=True):
-            edge = np.where(self.unit > 0, step * self.unit, otherwise)
-            of_numbers += offsets >= edge
-            of_numbers -= offsets <= -edge
-        of_numbers[np.isnan(offsets)] = GAP
+        units = table.numbers[:, table.n_slots :] - self.center
+        bare = self.unit == 0
+        units[:, bare] = np.sign(units[:, bare])
+        units /= self.unit + bare
+        np.fmin(units.clip(-STEPS[-1], STEPS[-1], out=units), STEPS[-1] + 1, out=units)
+        of_numbers = _BINS.take(units.astype(np.int8) + np.int8(STEPS[-1]))
         matches = table.codes[..., None] == self.common
         of_codes = np.where(matches.any(axis=2), matches.argmax(axis=2), OTHER)
         return np.hstack([of_numbers, np.where(table.codes < 0, GAP, of_codes)], dtype=np.int8)

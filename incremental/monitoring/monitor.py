@@ -122,7 +122,7 @@ class Monitor:
         record /= np.maximum(record[0] / alarms.RECORD_ROWS, 1)
         usual = self.usual >> (alarms.rows_counted(self.usual)[:, None] > USUAL_ROWS)
         usual += window.histograms
-        crowded = self.bins.are_crowded(usual.sum(axis=0))
+        crowded = self.bins.are_crowded(usual.sum(axis=0, dtype=np.uint32))
         usual[..., np.flatnonzero(crowded)] = 0
         return Monitor(
             replace(self.bins, unset=self.bins.unset | crowded),

@@ -32,8 +32,11 @@ def row_hashes(batch: CheckedBatch) -> NDArray[np.uint64]:
 
 
 def _checksums(values: NDArray) -> NDArray[np.uint64]:
-    """Each row's 32-bit words, summed with fixed random factors: a universal hash."""
-    words = np.ascontiguousarray(values).view(np.uint32)
+    """Each row's words, summed with fixed random factors.
+
+    They are read from the far end, since a product keeps least of a word's top bits.
+    """
+    words = np.ascontiguousarray(values, dtype="<f8").view(">u8")
     factors = pd.util.hash_array(np.arange(1, words.shape[1] + 1, dtype=np.uint64))
     return np.asarray(np.einsum("ij,j->i", words, factors))
 

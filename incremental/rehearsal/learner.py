@@ -7,11 +7,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from incremental.inputs.frozen import Frozen
 from incremental.inputs.table import Table
 from incremental.rehearsal.counts import Tally
 from incremental.rehearsal.density import Density
 from incremental.rehearsal.encoding import Encoding
-from incremental.rehearsal.frozen import Frozen
 from incremental.rehearsal.network import Network
 from incremental.rehearsal.novelty import Reference, strangeness
 from incremental.rehearsal.pooling import Pool, pooled_logs, softened

@@ -22,7 +22,7 @@ MANY_VALUES = 64
 """A column of categories is counted once it has had this many."""
 COARSE = 1 / 8
 """A class of too few rows to hide one is rounded to this, on the common scale."""
-STALENESS = 8
+STALENESS = 5
 """A batch that adds 1% to the rows drops about this percentage of the old scores."""
 MUCH = 1 / 4
 """The share that a batch's rows are of their classes, on average, if it changes the sketch much."""
@@ -151,8 +151,8 @@ def summarized(
     before, counts, n = learner.sketch.class_rows, batch.class_counts, len(rows.labels)
     kept = (1 - counts[before > 0].sum() / (before.sum() + n)) ** STALENESS
     if counts @ ratio(counts, before + counts) <= MUCH * n:
-        least = ENOUGH_SCORES / max(len(learner.reference), ENOUGH_SCORES)
-        reference = learner.reference.latest(max(kept, least))
+        least = max(ENOUGH_SCORES, n)  # the latest are this batch's own, from its forecast
+        reference = learner.reference.latest(max(kept, least / max(len(learner.reference), least)))
         return replace(absorbed(learner, batch, rows, budget, rng), reference=reference)
     reference, dealt = learner.reference.latest(kept), np.lexsort((rng.random(n), rows.labels))
     for held in (dealt[at::FOLDS] for at in range(min(FOLDS, n))):

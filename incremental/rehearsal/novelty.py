@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.constants import golden_ratio
 
 from incremental.monitoring.calibration import Calibration, conformal_rank
 
@@ -63,9 +62,9 @@ class Reference:
         return np.array([part.scores for part in self.parts])
 
     def add(self, scores: NDArray) -> "Reference":
-        """In a scrambled order, or the latest rows of a sorted batch would be of one class."""
-        order = np.argsort(np.arange(scores.shape[1]) * golden_ratio % 1)
-        return Reference(*map(Calibration.add, self.parts, scores[:, order]))
+        """Shuffled, or the latest rows of a sorted batch would be of one class."""
+        shuffled = np.random.default_rng(len(self)).permutation(scores, axis=1)
+        return Reference(*map(Calibration.add, self.parts, shuffled))
 
     def latest(self, share: float) -> "Reference":
         return Reference(*(part.latest(share) for part in self.parts))

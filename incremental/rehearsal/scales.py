@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import ratio, rearranged
-from incremental.rehearsal.frozen import Frozen
+from incremental.inputs.frozen import Frozen
 from incremental.rehearsal.grouping import LEAST_ROWS
 
 SHARES = np.array([0.005, *np.arange(1, 16) / 16, 0.995])

@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 from sklearn.datasets import make_blobs
+from sklearn.neighbors import NearestNeighbors
 
 from incremental.core import queries
 from incremental.semisupervised.consensus import budget, poll, views
@@ -48,15 +49,23 @@ def test_kernel_width_by_hand():
 
 def test_rounding_error_picks_no_neighbor():
     grid = np.indices((6, 6)).reshape(2, -1).T
-    squares = cdist(grid, grid, "sqeuclidean")
-    noisy = squares * np.random.default_rng(0).normal(1, 1e-14, squares.shape)
-    graphs = (views.neighbor_graph(given, k=3).toarray() for given in (noisy, squares))
+    dots = 1.0 * grid @ grid.T
+    noisy = dots * np.random.default_rng(0).normal(1, 1e-14, dots.shape)
+    graphs = (views.neighbor_graph(given, k=3).toarray() for given in (noisy, dots))
     np.testing.assert_allclose(*graphs)
+
+
+def test_nearest_rows_are_scikit_learns_across_several_strips():
+    X = np.random.default_rng(0).normal(size=(150, 3))
+    distances, expected = NearestNeighbors(n_neighbors=4).fit(X).kneighbors()
+    nearest, squares = views.nearest_rows(X @ X.T, 4)
+    assert (nearest == expected).all()
+    assert squares == pytest.approx(distances**2)
 
 
 def test_neighbor_graph_by_hand():
     # 0 and 1 choose each other; 3 chooses 1, and the radii are 1, 1 and 2.
-    graph = views.neighbor_graph(cdist(*[[[0], [1], [3]]] * 2, "sqeuclidean"), k=1).toarray()
+    graph = views.neighbor_graph(np.outer([0.0, 1, 3], [0, 1, 3]), k=1).toarray()
     near, far = 2 * np.exp(-2), np.exp(-4)
     a, b = np.sqrt(np.array([near, far]) / (near + far))
     assert graph == pytest.approx(np.array([[0, a, 0], [a, 0, b], [0, b, 0]]))
@@ -64,7 +73,7 @@ def test_neighbor_graph_by_hand():
 
 def test_spreading_sums_the_powers_of_the_graph():
     X = np.random.default_rng(0).normal(size=(30, 2))
-    graph, seeds = views.neighbor_graph(cdist(X, X, "sqeuclidean")), np.zeros((1, 30, 2))
+    graph, seeds = views.neighbor_graph(X @ X.T), np.zeros((1, 30, 2))
     seeds[0, [0, 1, 2], [0, 0, 1]] = 1
     step = views.REACH * graph.toarray()
     mass = sum(np.linalg.matrix_power(step, t) for t in range(views.STEPS + 1)) @ seeds[0] / [2, 1]

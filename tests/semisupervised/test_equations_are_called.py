@@ -50,6 +50,7 @@ def as_written():
     return life()
 
 
+@pytest.mark.filterwarnings("ignore:libsvm stopped early")  # wrong dot products make no kernel
 @pytest.mark.parametrize("name", EQUATIONS)
 def test_a_wrong_equation_changes_what_is_learned_or_predicted(name, as_written, monkeypatch):
     function = getattr(semisupervised, name)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from incremental.semisupervised.consensus import views
-from incremental.semisupervised.kernel.kernels import squared_distances
 from incremental.semisupervised.kernel.probabilities import assign_folds, fit_temperature, tempered
 from incremental.semisupervised.kernel.rows import HeldRows
 
@@ -64,7 +63,7 @@ def opinions(
     points = views.principal_scores(dots) if _GAUSSIANS.keys() & names else dots[:, :0]
     for name in names:
         if name == "graph":
-            graph = views.neighbor_graph(squared_distances(dots, dots.diagonal(), dots.diagonal()))
+            graph = views.neighbor_graph(dots)
             by_fold = np.log(views.spread_labels(graph, seeds) + _GRAPH_DOUBT / n_classes)
         else:
             by_fold = views.mixture_scores(points, seeds, *_GAUSSIANS[name])

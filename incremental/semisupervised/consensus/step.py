@@ -15,6 +15,7 @@ from incremental.semisupervised.consensus import balance, budget, window
 from incremental.semisupervised.consensus.poll import Poll, opinions, pool
 from incremental.semisupervised.kernel import probabilities
 from incremental.semisupervised.kernel.kernels import squared_distances
+from incremental.semisupervised.kernel.machine import KernelSVM, fit_svm
 from incremental.semisupervised.kernel.memory import Memory, balancing_factors
 from incremental.semisupervised.kernel.rows import HeldRows
 from incremental.semisupervised.kernel.store import SETTLED
@@ -149,10 +150,16 @@ def class_factors(memory: Memory, rules: Rules) -> np.ndarray:
 def fit_anchors(memory: Memory, rules: Rules) -> tuple[Memory, np.ndarray]:
     """With γ and the SVM of the anchors alone; and their cross-validated scores."""
     memory, anchors = memory.with_gamma(rules.gamma, bool(rules.window)), memory.rows.anchors
-    costs = memory.costs(rules.C, class_factors(memory, rules))
-    problem = memory.kernel(anchors), memory.rows.labels[anchors], costs[anchors], memory.n_classes
-    memory = replace(memory, machine=memory.fitted(costs * anchors))
-    return memory, probabilities.held_out_scores(*problem)
+    costs = memory.costs(rules.C, class_factors(memory, rules))[anchors]
+    labels = memory.rows.labels[anchors]
+
+    def fit() -> tuple[KernelSVM, np.ndarray]:
+        problem = memory.kernel(anchors), labels, costs, memory.n_classes
+        return fit_svm(*problem), probabilities.held_out_scores(*problem)
+
+    key = memory.gamma, labels.tobytes(), costs.tobytes(), memory.n_classes
+    store, (machine, held_out) = memory.store.recalling(key, fit)
+    return replace(memory, store=store, machine=machine.placed(anchors)), held_out
 
 
 def calibration(memory: Memory, held_out: np.ndarray, rules: Rules) -> tuple[float, np.ndarray]:

@@ -8,6 +8,8 @@ import numpy as np
 from scipy import sparse
 from scipy.special import softmax
 
+from incremental.semisupervised.kernel.kernels import STRIP, squared_distances
+
 NEIGHBORS = 7
 """As Zelnik-Manor and Perona advise."""
 REACH = 0.97
@@ -19,27 +21,39 @@ DIMENSIONS = 32
 _OVERSAMPLING = 8  # extra random directions, which make the leading ones accurate
 
 
-def neighbor_graph(squares: np.ndarray, k: int = NEIGHBORS) -> sparse.csr_array:
-    """W̃_ij = W_ij / √(W_i W_j), where W joins each row to its k nearest by squared distance.
+def nearest_rows(dots: np.ndarray, k: int) -> tuple[np.ndarray, np.ndarray]:
+    """(n, k) twice: each row's k nearest others, and its squared distances to them."""
+    nearest, squares = np.empty((len(dots), k), dtype=np.intp), np.empty((len(dots), k))
+    lengths = dots.diagonal().copy()
+    for start in range(0, len(dots), STRIP):
+        at = slice(start, start + STRIP)
+        strip = squared_distances(dots[at], lengths[at], lengths)
+        # In single precision, so that rounding breaks no tie: the earlier row wins it.
+        left, rows = np.empty(strip.shape, dtype=np.float32), np.arange(len(strip))
+        np.multiply(strip, 1 / max(strip.max(), 1e-300), out=left)
+        left[rows, start + rows] = np.inf
+        for rank in range(k):
+            nearest[at, rank] = found = left.argmin(axis=1)
+            left[rows, found] = np.inf
+        squares[at] = np.take_along_axis(strip, nearest[at], axis=1)
+    return nearest, squares
+
+
+def neighbor_graph(dots: np.ndarray, k: int = NEIGHBORS) -> sparse.csr_array:
+    """W̃_ij = W_ij / √(W_i W_j), where W joins each row to its k nearest, from the dot products.
 
     An edge weighs exp(−2 d² / σ_i σ_j), σ being a row's distance to its kth neighbor, so dense
     and sparse regions are joined alike (Zelnik-Manor and Perona, 2004).
     """
-    n, k = len(squares), min(k, len(squares) - 1)
-    # In single precision, so that rounding breaks no tie: the earlier row wins it.
-    left, rows = np.empty((n, n), dtype=np.float32), np.arange(n)
-    np.divide(squares, max(squares.max(), 1e-300), out=left)
-    nearest, left[rows, rows] = np.empty((n, k), dtype=np.intp), np.inf
-    for rank in range(k):
-        nearest[:, rank] = left.argmin(axis=1)
-        left[rows, nearest[:, rank]] = np.inf
-    lengths = np.take_along_axis(squares, nearest, axis=1)
+    n, k = len(dots), min(k, len(dots) - 1)
+    nearest, lengths = nearest_rows(dots, k)
     radii = np.sqrt(lengths.max(axis=1))
     weights = np.exp(-2 * lengths / np.maximum(radii[:, None] * radii[nearest], 1e-12))
     edges = sparse.csr_array((weights.ravel(), nearest.ravel(), np.arange(n + 1) * k), (n, n))
     edges = edges + edges.T
-    scales = sparse.diags_array(1 / np.sqrt(edges.sum(axis=1) + 1e-12))
-    return sparse.csr_array(scales @ edges @ scales)
+    scales = 1 / np.sqrt(edges @ np.ones(n) + 1e-12)
+    edges.data *= scales.repeat(np.diff(edges.indptr)) * scales[edges.indices]
+    return edges
 
 
 def spread_labels(graph: sparse.csr_array, seeds: np.ndarray) -> np.ndarray:
@@ -61,7 +75,7 @@ def principal_scores(dots: np.ndarray) -> np.ndarray:
     without a full eigendecomposition.
     """
     n = len(dots)
-    basis = np.random.default_rng(0).normal(size=(n, min(n, DIMENSIONS + _OVERSAMPLING)))
+    basis = np.random.default_rng(0).random((n, min(n, DIMENSIONS + _OVERSAMPLING)))
     basis = _centered(np.linalg.qr(_centered(dots @ _centered(basis)))[0])
     image = _centered(dots @ basis)
     variances, axes = np.linalg.eigh(basis.T @ image)
@@ -84,7 +98,9 @@ def gaussian_scores(
     variance = np.trace(covariance, axis1=1, axis2=2)[:, None, None] / max(r, 1)
     shrunken = (1 - shrinkage) * covariance + (shrinkage * variance + 1e-9) * np.eye(r)
     slopes = np.linalg.solve(shrunken, means.transpose(0, 2, 1)).transpose(0, 2, 1)
-    return slopes @ points.T - (slopes * means).sum(axis=2, keepdims=True) / 2
+    scores = np.tensordot(slopes, points, (2, 1))
+    scores -= (slopes * means).sum(axis=2, keepdims=True) / 2
+    return scores
 
 
 def mixture_scores(
@@ -101,7 +117,7 @@ def mixture_scores(
 
     def moments(shares: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         sizes = shares.sum(axis=2, keepdims=True) + 1e-9
-        means = shares @ points / sizes
+        means = np.tensordot(shares, points, 1) / sizes
         return sizes, means, (sizes * means).transpose(0, 2, 1) @ means
 
     # Few labels cannot fix a covariance, so the first one borrows its shape from all the rows.

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 ROUNDING = 2e-13  # the relative error of two dot products
+STRIP = 64  # rows of a large matrix that are worked out at a time, within the processor's cache
 
 
 def unit_length(rows: ArrayLike) -> np.ndarray:

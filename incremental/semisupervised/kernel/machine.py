@@ -54,9 +54,11 @@ class KernelSVM:
         """The machine over the chosen rows: the same one, if they include the support."""
         return KernelSVM(self.alphas[rows], self.biases)
 
-    def padded(self, n_rows: int) -> "KernelSVM":
-        """The same machine over `n_rows` rows, of which the added ones have no say."""
-        return KernelSVM(np.pad(self.alphas, ((0, n_rows - len(self.alphas)), (0, 0))), self.biases)
+    def placed(self, rows: np.ndarray) -> "KernelSVM":
+        """The same machine over more rows, of which this mask marks its own."""
+        alphas = np.zeros((len(rows), len(self.biases)))
+        alphas[rows] = self.alphas
+        return KernelSVM(alphas, self.biases)
 
     def with_classes(self, sources: np.ndarray) -> "KernelSVM":
         """The machine whose class c was class `sources[c]`, or is new if that is −1."""

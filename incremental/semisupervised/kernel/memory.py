@@ -9,7 +9,12 @@ import numpy as np
 from incremental.inputs.arrays import rearranged
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
-from incremental.semisupervised.kernel.kernels import kernel_width, rbf_kernel, squared_distances
+from incremental.semisupervised.kernel.kernels import (
+    STRIP,
+    kernel_width,
+    rbf_kernel,
+    squared_distances,
+)
 from incremental.semisupervised.kernel.machine import (
     KernelSVM,
     among,
@@ -21,7 +26,6 @@ from incremental.semisupervised.kernel.rows import HeldRows, Vectors
 from incremental.semisupervised.kernel.store import RowStore
 
 _OUTLYING = 10  # times the median squared length, beyond which a batch has no say in γ
-_STRIP = 64  # rows of a kernel that are worked out at a time, within the processor's cache
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,8 +79,8 @@ class Memory:
         dots, lengths = self.store.dots, self.store.dots.diagonal().copy()
         rows = np.arange(len(dots)) if which is None else np.flatnonzero(which)
         kernel = np.empty((len(rows), len(rows)))
-        for start in range(0, len(rows), _STRIP):
-            at = slice(start, start + _STRIP)
+        for start in range(0, len(rows), STRIP):
+            at = slice(start, start + STRIP)
             strip = dots[rows[at]].take(rows, axis=1)
             kernel[at] = rbf_kernel(strip, lengths[rows[at]], lengths[rows], self.gamma)
         return kernel
@@ -120,10 +124,9 @@ class Memory:
 
     def fitted(self, costs: np.ndarray) -> KernelSVM:
         """The SVM of the held rows whose cost is not 0."""
-        used, alphas = costs != 0, np.zeros((len(costs), self.n_classes))
+        used = costs != 0
         machine = fit_svm(self.kernel(used), self.rows.labels[used], costs[used], self.n_classes)
-        alphas[used] = machine.alphas
-        return KernelSVM(alphas, machine.biases)
+        return machine.placed(used)
 
     def with_machines(self, change: Callable[[KernelSVM], KernelSVM]) -> Self:
         """Change every machine. A method that has more of them extends this."""
@@ -138,7 +141,8 @@ class Memory:
         if not len(rows):
             return self
         memory = replace(self, store=self.store.extended(rows, dots))
-        return memory.with_machines(lambda machine: machine.padded(len(memory.rows)))
+        old = np.arange(len(memory.rows)) < len(self.rows)
+        return memory.with_machines(lambda machine: machine.placed(old))
 
     def without(self, dropped: np.ndarray) -> Self:
         """Less the rows of this mask. Refit it if a support vector was among them."""

@@ -2,20 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from itertools import accumulate
 from typing import Self
 
 import numpy as np
 
 from incremental.inputs.batch import CheckedBatch
+from incremental.inputs.frozen import Frozen
 from incremental.inputs.labels import UNLABELED
 from incremental.semisupervised.kernel.kernels import dot_products, squared_lengths
 
-_BLOCK_VALUES = 2**17  # a megabyte, which is quick to copy
+_BLOCK_VALUES = 2**19  # larger blocks are slow to copy, and smaller ones to multiply
 _COPY_COST = 4  # a few dot products with a row take about as long as copying it
 
 
 @dataclass(frozen=True, eq=False)
-class Vectors:
+class Vectors(Frozen):
     """Scaled numbers, and then one-hot categories, which are kept as codes."""
 
     blocks: tuple[np.ndarray, ...]
@@ -31,9 +34,9 @@ class Vectors:
     def numbers(self) -> np.ndarray:
         return self.blocks[0] if len(self.blocks) == 1 else np.vstack(self.blocks)
 
-    @property
+    @cached_property
     def lengths(self) -> np.ndarray:
-        """Squared."""
+        """Squared. A model that only predicts needs these, and never all the dot products."""
         of_numbers = np.concatenate([squared_lengths(block) for block in self.blocks])
         return np.asarray(of_numbers + self.heights**2 * (self.codes >= 0).sum(axis=1))
 
@@ -45,13 +48,8 @@ class Vectors:
     def dots(self, others: "Vectors", chosen: np.ndarray | None = None) -> np.ndarray:
         """Equation 1, with a row for each of these and a column for each other, or each chosen."""
         chosen = np.ones(len(others), dtype=bool) if chosen is None else chosen
-        # For a few rows it is quicker to multiply by all the others than to copy some out.
-        used = chosen | (len(self) * np.sum(~chosen) < _COPY_COST * chosen.sum())
-        pieces = (
-            [dot_products(own, piece) for own in self.blocks] for piece in others._pieces(used)
-        )
-        dots = np.hstack([np.vstack(piece) for piece in pieces])
-        dots = dots if chosen[used].all() else dots.compress(chosen[used], axis=1)
+        numbers, dots = self.numbers, np.empty((len(self), chosen.sum()))
+        np.concatenate([_dots_with(numbers, *part) for part in others._masked(chosen)], 1, out=dots)
         if n_coded := self.codes.shape[1]:
             matches = np.zeros(dots.shape, dtype=np.min_scalar_type(n_coded))
             ours = np.where(self.codes < 0, -2, self.codes).T.astype(np.int32)  # gaps don't match
@@ -66,16 +64,31 @@ class Vectors:
 
     def __getitem__(self, chosen: np.ndarray) -> "Vectors":
         """The rows of a mask."""
-        blocks = _packed(self._pieces(chosen))
-        return Vectors(blocks, self.gaps[chosen], self.codes[chosen], self.heights[chosen])
+        blocks = _packed(b if mask.all() else b[mask] for b, mask in self._masked(chosen))
+        some = Vectors(blocks, self.gaps[chosen], self.codes[chosen], self.heights[chosen])
+        vars(some)["lengths"] = self.lengths[chosen]
+        return some
 
     def __add__(self, other: "Vectors") -> "Vectors":
         pairs = (self.gaps, other.gaps), (self.codes, other.codes), (self.heights, other.heights)
-        return Vectors(_packed([*self.blocks, *other.blocks]), *map(np.concatenate, pairs))
+        both = Vectors(_packed([*self.blocks, *other.blocks]), *map(np.concatenate, pairs))
+        vars(both)["lengths"] = np.append(self.lengths, other.lengths)
+        return both
 
-    def _pieces(self, chosen: np.ndarray) -> Iterator[np.ndarray]:
-        masks = np.split(chosen, np.cumsum([len(block) for block in self.blocks[:-1]], dtype=int))
-        return (b if mask.all() else b[mask] for b, mask in zip(self.blocks, masks, strict=True))
+    def _masked(self, chosen: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+        """Each block, with its part of a mask."""
+        ends = accumulate(map(len, self.blocks))
+        return ((b, chosen[end - len(b) : end]) for b, end in zip(self.blocks, ends, strict=True))
+
+
+def _dots_with(numbers: np.ndarray, block: np.ndarray, chosen: np.ndarray) -> np.ndarray:
+    """With the chosen rows of a block, which goes first since BLAS is then quicker."""
+    if chosen.all():
+        return dot_products(block, numbers).T
+    # For a few rows it is quicker to multiply by the whole block than to copy some out.
+    if len(numbers) * np.sum(~chosen) < _COPY_COST * chosen.sum():
+        return dot_products(block, numbers)[chosen].T
+    return dot_products(block[chosen], numbers).T
 
 
 def _packed(blocks: Iterable[np.ndarray]) -> tuple[np.ndarray, ...]:

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from incremental.inputs.arrays import rearranged
+from incremental.inputs.arrays import medians, rearranged
 from incremental.inputs.table import Table
 from incremental.semisupervised.kernel.gaps import is_code, missing_codes
 from incremental.semisupervised.kernel.kernels import squared_lengths, unit_length
@@ -21,9 +21,9 @@ _PIECE = 2**16  # values measured at a time, which stay in the cache
 _SAMPLE = 2000  # rows, which fix a median to within a thirtieth of a spread
 
 
-def soft_clip(standard: np.ndarray) -> np.ndarray:
+def soft_clip(standard: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
     """3 asinh(z / 3): nearly z within three spreads of the center, and a logarithm far beyond."""
-    clipped = standard / _LINEAR_UP_TO
+    clipped = np.multiply(standard, 1 / _LINEAR_UP_TO, out=out)
     return np.asarray(np.multiply(np.arcsinh(clipped, out=clipped), _LINEAR_UP_TO, out=clipped))
 
 
@@ -139,12 +139,15 @@ class Scaler:
         empty, idle = np.isnan(centers), (spreads == 0) & (self.kind == "auto")
         numbers = self.unmasked(table.numbers)
         if not self.n_rows and empty.any():  # the first batch
-            sample = numbers[:: 1 + len(numbers) // _SAMPLE]
-            centers[empty], found = robust_scales(sample.compress(empty, axis=1))
-            spreads[empty] = shared_spreads(found)
+            sample = numbers[:: 1 + len(numbers) // _SAMPLE].compress(empty, axis=1)
+            if self.kind == "auto":
+                centers[empty], found = robust_scales(sample)
+                spreads[empty] = shared_spreads(found)
+            else:
+                centers[empty] = medians(sample)
             empty, idle = np.isnan(centers), idle & (spreads == 0)
         if empty.any():
-            centers[empty] = robust_scales(numbers[:, empty])[0]
+            centers[empty] = medians(numbers[:, empty])
         if idle.any():
             spreads[idle] = robust_scales(np.vstack([centers[idle], numbers[:, idle]]))[1]
         return replace(
@@ -189,7 +192,7 @@ class Scaler:
         if self.kind == "auto":
             slopes = (self.spreads > 0) / np.maximum(self.spreads, 1e-200)
             numbers = numbers - centers
-            numbers = soft_clip(np.multiply(numbers, slopes, out=numbers))
+            numbers = soft_clip(np.multiply(numbers, slopes, out=numbers), out=numbers)
         elif self.kind == "unit":
             whole = np.hstack([numbers, codes >= 0]) if codes.shape[1] else numbers
             lengths = np.sqrt(squared_lengths(whole))

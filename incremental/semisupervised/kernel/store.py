@@ -1,14 +1,15 @@
 """The rows that an SVM holds, with their scales and their dot products."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, fields, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from incremental.inputs.arrays import rearranged
 from incremental.inputs.batch import CheckedBatch
+from incremental.inputs.frozen import Frozen
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import Table
 from incremental.semisupervised.kernel.gaps import lent_values
@@ -17,17 +18,19 @@ from incremental.semisupervised.kernel.rows import HeldRows, Vectors, latest_sam
 from incremental.semisupervised.kernel.scaling import Scaler
 from incremental.semisupervised.kernel.strangeness import usual_strangeness
 
-SETTLED = 200
+SETTLED = 100
 """Scales that rest on fewer rows than this are estimated anew at every chance."""
 
-_SAMPLE = 100, 300  # rows that scales are estimated from; one batch gives at most a third
+_SAMPLE = SETTLED, 300  # rows that scales are estimated from; one batch gives at most a third
 _SAMPLE_VALUES = 2**19  # a wide table needs fewer, since its columns share their scales
 _RETIRED = 2**30
 _ENOUGH_DONORS = 30  # once a late column has this many values, old rows keep what they borrowed
 
+Found = TypeVar("Found")
+
 
 @dataclass(frozen=True, eq=False)
-class RowStore:
+class RowStore(Frozen):
     """What can be computed from its fields is kept in memory, and never written to a file."""
 
     scaler: Scaler
@@ -45,9 +48,8 @@ class RowStore:
         """Equation 1 for all pairs of `rows`."""
         return self.rows.vectors.dots(self.rows.vectors)
 
-    @cached_property
+    @property
     def lengths(self) -> np.ndarray:
-        """Squared. A model that only predicts needs these, and never the `dots`."""
         return self.rows.vectors.lengths
 
     @cached_property
@@ -60,19 +62,23 @@ class RowStore:
         """Each buffer's, with the first of the held rows: those that were there when it filled."""
         return tuple(np.zeros((len(buffer), 0)) for buffer in self.buffers)
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {field.name: getattr(self, field.name) for field in fields(self)}
-
     def changed(self, **changes: Any) -> "RowStore":
         """With changes that move no vector, so that what was computed from them still holds."""
-        return replace(self, **changes)._inheriting(self, "dots", "lengths", "buffer_dots")
+        return replace(self, **changes)._inheriting(self, "dots", "buffer_dots")
 
     def _inheriting(self, earlier: "RowStore", *names: str) -> "RowStore":
-        """With these of its computed values, and its usual strangeness while that holds."""
+        """With these of its computed values, and those of the anchors alone while they stay."""
         if np.array_equal(self._familiar_rows, earlier._familiar_rows):
-            names += ("usual_strangeness",)
+            names += ("usual_strangeness", "of_anchors")
         vars(self).update({name: vars(earlier)[name] for name in names if name in vars(earlier)})
         return self
+
+    def recalling(self, key: object, compute: Callable[[], Found]) -> tuple["RowStore", Found]:
+        """A store that keeps it until the anchors or `key` change; and what `compute` finds."""
+        known, found = vars(self).get("of_anchors", (None, None))
+        store, found = self.changed(), found if known == key else compute()
+        vars(store)["of_anchors"] = key, found
+        return store, found
 
     @property
     def _familiar_rows(self) -> np.ndarray:
@@ -83,15 +89,15 @@ class RowStore:
         """With more rows, whose `dots` with the held ones may be known already."""
         dots = rows.vectors.dots(self.rows.vectors) if dots is None else dots
         store = replace(self, rows=self.rows + rows)
-        vars(store).update(
-            dots=np.block([[self.dots, dots.T], [dots, rows.vectors.dots(rows.vectors)]]),
-            lengths=np.append(self.lengths, rows.vectors.lengths),
-        )
+        n, grown = len(self.rows), np.empty((len(store.rows),) * 2)
+        grown[:n, :n], grown[n:, n:] = self.dots, rows.vectors.dots(rows.vectors)
+        grown[n:, :n], grown[:n, n:] = dots, dots.T
+        vars(store)["dots"] = grown
         return store._inheriting(self, "buffer_dots")
 
     def without(self, dropped: np.ndarray) -> "RowStore":
         store = replace(self, rows=self.rows[~dropped])
-        vars(store).update(dots=among(self.dots, ~dropped), lengths=self.lengths[~dropped])
+        vars(store)["dots"] = among(self.dots, ~dropped)
         return store._inheriting(self)
 
     def with_buffer(self, rows: HeldRows, dots: np.ndarray) -> "RowStore":

@@ -13,10 +13,12 @@ _APART = 50  # times, between two middle halves; heavy tails widen a half but do
 def usual_magnitudes(numbers: np.ndarray) -> np.ndarray:
     """(2, p) The quartiles of each column's absolute values, less zeros; NaN if it has few."""
     n = min(len(numbers), _SAMPLE)
-    sizes = np.fmax(np.abs(numbers[np.arange(n) * len(numbers) // n]), 0)
-    counts = np.count_nonzero(sizes, axis=0)
+    sample = numbers[np.arange(n) * len(numbers) // n]
+    sizes = np.fmax(np.abs(sample, out=sample), 0, out=sample).T.copy()
+    sizes.sort()
+    counts = (sample > 0).sum(axis=0, dtype=np.int8)
     places = np.minimum(n - counts + counts * [[1], [3]] // 4, n - 1)
-    quartiles = np.take_along_axis(np.sort(sizes.T.copy()).T, places, axis=0)
+    quartiles = sizes.take(places + n * np.arange(len(sizes)))
     return np.where(counts >= _LEAST_VALUES, quartiles, np.nan)
 
 
