@@ -24,7 +24,7 @@ _BYTES_A_LEARNER, _BYTES_A_SCALE = 20_000, 160  # for novelty's scores, and for 
 def overhead(schema: Schema, n_classes: int) -> int:
     """About the most that a file takes for its names, its reports and its monitor."""
     names = sum(len(str(name)) + 12 for name in (*(schema.names or ()), *schema.categories))
-    has_many_values = np.isin(schema.kinds, [Kind.TEXT, Kind.IDENTIFIER]).any()
+    has_many_values = any(len(schema.positions[kind]) for kind in (Kind.TEXT, Kind.IDENTIFIER))
     census = min(600 * len(schema.categories) + 66_000 * int(has_many_values), 66_000)
     return (
         50_000 + names + census + 40 * schema.n_columns + n_classes * (300 + 6 * schema.n_columns)

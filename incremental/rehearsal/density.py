@@ -134,7 +134,7 @@ class Density:
     def log_likelihoods(self, vectors: NDArray) -> NDArray[np.float64]:
         """(n, C) Up to a constant that all classes share. A class without rows has next to none."""
         logs, step = np.full((len(vectors), self.n_classes), -1e30), self._rows_at_once
-        starts = np.flatnonzero(np.diff(self.classes, prepend=-1))
+        starts = self.classes.searchsorted(np.arange(len(self.present)))
         for at in range(0, len(vectors), step):
             each = self._by_cluster(vectors[at : at + step])
             best = np.maximum.reduceat(each, starts, axis=1)

@@ -10,6 +10,7 @@ from sklearn.datasets import make_blobs
 
 from incremental import SFLClassifier
 from incremental.rehearsal import classifier, network, sketch
+from incremental.rehearsal.training import Rows, rehearsed
 from tests.estimators import ALL, refused
 from tests.rehearsal.streams import clouds, learned
 
@@ -98,3 +99,16 @@ def test_no_preset_imports_numba():
         sys.exit("numba" in sys.modules)
     """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_a_lone_row_teaches_the_network():
+    """Both models have the same sketch to draw from, and differ only in the real row's label."""
+    own = learned(clouds([0, 1]))._state.learned.learner
+    parts = own.network, own.sketch, own.encoding
+    vector = own.sketch[0].means[:1] / 2 + own.sketch[1].means[:1] / 2
+    leads = []
+    for label in 0, 1:
+        row = Rows(vector, np.array([label]), np.ones(1))
+        network = rehearsed(*parts, row, np.ones(2), 20, np.random.default_rng(0))
+        leads.append(np.diff(network.logits(network.inputs(vector, own.encoding))).item())
+    assert leads[0] < leads[1]

@@ -14,7 +14,7 @@ from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.grouping import bisected, nearest
 from incremental.rehearsal.learning import kept_share
 from incremental.rehearsal.sketch import Clusters, Sketch, drawn, pooled, principal_axes, prior_rows
-from incremental.rehearsal.training import inertia
+from incremental.rehearsal.training import batch_shares, inertia
 
 ROWS = np.random.default_rng(0).normal(size=(600, 3)) @ np.triu(np.ones((3, 3)))
 WEIGHTS = np.random.default_rng(1).uniform(0.5, 2, 600)
@@ -146,3 +146,9 @@ def test_fair_shares_by_hand():
 def test_the_least_known_class_sets_the_old_weights_share():
     assert inertia(np.array([1, 0.5])) == pytest.approx(0.85 / 8)
     assert inertia(np.array([1, 0])) == 0
+
+
+@pytest.mark.parametrize(("n_rows", "rows"), [(1, [4, 12]), (8, [9.6, 6.4]), (16, [16, 0])])
+def test_a_batch_of_one_class_is_made_up_to_sixteen_rows(n_rows, rows):
+    shares = batch_shares(np.array([3.0, 0]), n_rows, usual=np.array([20, 80]))
+    assert n_rows * shares == pytest.approx(rows)

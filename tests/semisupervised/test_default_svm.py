@@ -179,3 +179,23 @@ def test_a_second_pass_replaces_the_first():
     assert set(twice.training_rows_.batch) == {2}
     X = blobs(50, 1)[0]
     assert twice.predict_proba(X) == pytest.approx(once.predict_proba(X), abs=0.02)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda model: model,
+        lambda model: model.set_params(C=0.1),
+        lambda model: model.set_params(gamma=3.0),
+        lambda model: model.set_params(class_weight={0: 9}),
+        lambda model: model.partial_fit(*blobs(9, seed=5)),
+        lambda model: model.retire(2),
+        lambda model: model.drop_columns([1]).add_columns(["new"]),
+    ],
+)
+def test_the_kept_fit_of_the_anchors_changes_no_result(change):
+    keeping = fitted().partial_fit(blobs(60, seed=1)[0])
+    bare = pickle.loads(pickle.dumps(keeping))  # which holds nothing that can be computed
+    X = blobs(90, seed=2)[0]
+    scores = (change(model).partial_fit(X).decision_function(X) for model in (keeping, bare))
+    np.testing.assert_allclose(*scores, atol=1e-6)
