@@ -194,8 +194,8 @@ def test_a_second_pass_replaces_the_first():
     ],
 )
 def test_the_kept_fit_of_the_anchors_changes_no_result(change):
-    keeping = fitted().partial_fit(blobs(60, seed=1)[0])
-    bare = pickle.loads(pickle.dumps(keeping))  # which holds nothing that can be computed
+    keeping, bare = (fitted().partial_fit(blobs(60, seed=1)[0]) for _ in range(2))
+    del vars(bare._state.learned.store)["of_anchors"]
     X = blobs(90, seed=2)[0]
     scores = (change(model).partial_fit(X).decision_function(X) for model in (keeping, bare))
-    np.testing.assert_allclose(*scores, atol=1e-6)
+    np.testing.assert_array_equal(*scores)
