@@ -71,7 +71,8 @@ class Grid:
 
     def locate(self, numbers: NDArray) -> NDArray[np.intp]:
         """(n, p) Each value's bin: the nearest if it lies outside the range, -1 for a gap."""
-        places = np.floor(np.minimum(np.maximum(numbers, self.low), self.high) / self.width)
+        places = np.minimum(np.maximum(numbers, self.low), self.high)
+        np.floor(np.divide(places, self.width, out=places), out=places)
         places -= self.low / self.width
         return np.fmax(places, -1, out=places).astype(np.intp)
 

@@ -153,7 +153,9 @@ class Counts:
     def _places(self, numbers: NDArray) -> NDArray[np.intp]:
         """(n, p) Each value's place among all columns' bins, each led by one for its gaps."""
         _, n_columns, n_bins = self.in_bins.shape
-        return self.bins.locate(numbers) + (1 + (1 + n_bins) * np.arange(n_columns))
+        places = self.bins.locate(numbers)
+        places += 1 + (1 + n_bins) * np.arange(n_columns)
+        return places
 
 
 def _tally(places: NDArray, labels: NDArray, weights: NDArray, shape: tuple[int, ...]) -> NDArray:

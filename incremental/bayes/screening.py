@@ -67,7 +67,8 @@ def plain_numbers(schema: Schema) -> NDArray[np.intp]:
 
 def _is_code(numbers: NDArray) -> NDArray[np.bool_]:
     found = np.abs(numbers) >= np.abs(CODES).min()
-    found[found] = np.isin(numbers[found], CODES)
+    if found.any():
+        found[found] = np.isin(numbers[found], CODES)
     return found
 
 

@@ -48,8 +48,8 @@ class Moments:
 
     def inputs(self, table: Table) -> NDArray[np.float64]:
         """(n, p + K) Standardized numbers, then one-hot categories. A gap or a constant is 0."""
-        spread = self.spread
-        numbers = (table.numbers - self.mean) / np.where(spread > 0, spread, np.inf)
+        spread, numbers = self.spread, table.numbers - self.mean
+        numbers /= np.where(spread > 0, spread, np.inf)
         numbers[np.isnan(numbers)] = 0
         return np.hstack([numbers, table.one_hot()]) if table.n_categories else numbers
 

@@ -11,7 +11,7 @@ Values = TypeVar("Values", float, NDArray)
 def ncl_error(output: NDArray, mean: NDArray, target: NDArray, diversity: float) -> float:
     """One member's error: its squared error, less λ times its squared distance from the mean."""
     error, distance = output - target, output - mean
-    return float(np.vdot(error, error) - diversity * np.vdot(distance, distance)) / 2
+    return float(np.sum(error**2) - diversity * np.sum(distance**2)) / 2
 
 
 def ncl_gradient(output: Values, mean: Values, target: Values, diversity: float) -> Values:
@@ -22,15 +22,17 @@ def ncl_gradient(output: Values, mean: Values, target: Values, diversity: float)
 def logistic(z: NDArray) -> NDArray:
     """Twice as fast as SciPy's `expit`, whose exponential is not vectorized."""
     with np.errstate(over="ignore"):
-        return 1 / (1 + np.exp(-z))
+        denominator = np.exp(-z)
+    denominator += 1
+    return np.reciprocal(denominator)
 
 
 def forward(
     x: NDArray, hidden_weights: NDArray, output_weights: NDArray
 ) -> tuple[NDArray, NDArray]:
     """One network's hidden values and outputs, for a row or for many. Last columns are biases."""
-    hidden = logistic(x @ hidden_weights[:, :-1].T + hidden_weights[:, -1])
-    return hidden, logistic(hidden @ output_weights[:, :-1].T + output_weights[:, -1])
+    hidden = logistic((hidden_weights[:, :-1] @ x.T).T + hidden_weights[:, -1])
+    return hidden, logistic((output_weights[:, :-1] @ hidden.T).T + output_weights[:, -1])
 
 
 def backpropagate(

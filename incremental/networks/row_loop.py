@@ -1,22 +1,23 @@
 """The compiled loop that trains networks row by row.
 
-A fresh process has to compile it. So it allocates nothing and indexes only single numbers, which
-is what numba compiles fastest.
+A fresh process has to compile it. So it has plain loops and no array expressions, which numba
+is slow to compile.
 """
 
 import math
 from typing import NamedTuple
 
+import numpy as np
 from numpy.typing import NDArray
 
 from incremental.compiled import compiled
 from incremental.networks.dys import sampling_probability
 from incremental.networks.ncl import ncl_gradient
 
-AHEAD = 8
-"""Rows whose sums are computed together, while the weights are in the processor's cache."""
+AHEAD = 16
+"""Rows whose sums are computed in one matrix product."""
 
-_GROUP = 16  # inputs that are added up before a sum is stored
+_PRODUCTS = 2**18  # BLAS shares more among threads, which stall on a busy machine
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(9, -1, -1))
 
 
@@ -29,8 +30,10 @@ class Layers(NamedTuple):
     """(M, C, H)"""
     bias: NDArray
     """(M, C)"""
+    waiting: NDArray
+    """(p, AHEAD) The numbers of the visit in hand and of the next few."""
     sums: NDArray
-    """(AHEAD, M H) What enters the hidden nodes, for the visit in hand and the next few."""
+    """(AHEAD, M H) What enters the hidden nodes, for the same visits."""
     hidden: NDArray
     """(M, H)"""
     output: NDArray
@@ -43,6 +46,8 @@ class Layers(NamedTuple):
     """(C,) The output of the whole ensemble."""
     back: NDArray
     """(H,) Room for the step at one network's hidden values."""
+    part: NDArray
+    """(AHEAD, M H) Room for what some of the inputs add to `sums`."""
 
 
 class Rows(NamedTuple):
@@ -75,34 +80,27 @@ def squash(values: NDArray) -> None:
         values[i] = 1 / (1 + power)
 
 
-def input_of(rows: Rows, row: int, j: int) -> tuple[float, int]:
-    """The value of a row's cell j, of p + q, and the input that it feeds."""
-    if j < rows.numbers.shape[1]:
-        return rows.numbers[row, j], j
-    column = rows.ones[row, j - rows.numbers.shape[1]]
-    return (1.0, column) if column >= 0 else (0.0, 0)
-
-
 def sum_ahead(layers: Layers, rows: Rows, visits: NDArray, start: int, stop: int) -> None:
-    """Fill `sums` for these visits, in one pass over the hidden weights."""
-    first, sums, x = layers.first, layers.sums, rows.numbers
-    n_nodes, n_grouped = sums.shape[1], x.shape[1] - x.shape[1] % _GROUP
+    """Fill `sums` for these visits."""
+    first, waiting, sums, part = layers.first, layers.waiting, layers.sums, layers.part
     for place in range(stop - start):
         row = visits[start + place]
-        for node in range(n_nodes):
+        for j in range(len(waiting)):
+            waiting[j, place] = rows.numbers[row, j]
+        for node in range(sums.shape[1]):
             sums[place, node] = 0.0
-        for j in range(n_grouped, x.shape[1] + rows.ones.shape[1]):
-            value, column = input_of(rows, row, j)
-            for node in range(n_nodes):
-                sums[place, node] += value * first[column, node]
-    for j in range(0, n_grouped, _GROUP):
+        for j in range(rows.ones.shape[1]):
+            column = rows.ones[row, j]
+            if column >= 0:
+                for node in range(sums.shape[1]):
+                    sums[place, node] += first[column, node]
+    group = max(_PRODUCTS // sums.size, 1)
+    for j in range(0, len(waiting), group):
+        end = min(j + group, len(waiting))
+        np.dot(waiting[j:end].T, first[j:end], part)
         for place in range(stop - start):
-            row = visits[start + place]
-            for node in range(n_nodes):
-                total = sums[place, node]
-                for ahead in range(_GROUP):
-                    total += x[row, j + ahead] * first[j + ahead, node]
-                sums[place, node] = total
+            for node in range(sums.shape[1]):
+                sums[place, node] += part[place, node]
 
 
 def correct_ahead(layers: Layers, rows: Rows, row: int, later: int, place: int) -> None:
@@ -118,19 +116,16 @@ def correct_ahead(layers: Layers, rows: Rows, row: int, later: int, place: int) 
 
 def forward_pass(layers: Layers, place: int) -> None:
     """Fill `hidden` and `output`, from one line of `sums`."""
-    _, second, bias, sums, hidden, output, all_hidden, all_output, _, _ = layers
+    _, second, bias, _, sums, hidden, output, all_hidden, all_output, _, _, _ = layers
     for node in range(all_hidden.size):
         all_hidden[node] = sums[place, node]
     squash(all_hidden)
     for i in range(second.shape[0]):
-        # Two classes at a time, since so short a loop costs as much to start as to run.
-        for k in range(0, second.shape[1], 2):
-            m = min(k + 1, second.shape[1] - 1)
-            one, other = bias[i, k], bias[i, m]
+        for k in range(second.shape[1]):
+            total = bias[i, k]
             for h in range(second.shape[2]):
-                one += second[i, k, h] * hidden[i, h]
-                other += second[i, m, h] * hidden[i, h]
-            output[i, k], output[i, m] = one, other
+                total += second[i, k, h] * hidden[i, h]
+            output[i, k] = total
     squash(all_output)
 
 
@@ -139,7 +134,7 @@ def backward_pass(layers: Layers, rows: Rows, row: int) -> None:
 
     `hidden` is left holding the steps at the hidden nodes' sums.
     """
-    first, second, bias, _, hidden, steps, at_hidden, _, _, back = layers
+    first, second, bias, _, _, hidden, steps, at_hidden, _, _, back, _ = layers
     for i in range(second.shape[0]):
         for k in range(second.shape[1]):
             step = steps[i, k]
@@ -150,10 +145,15 @@ def backward_pass(layers: Layers, rows: Rows, row: int) -> None:
         for h in range(back.size):
             hidden[i, h] *= back[h] * (1 - hidden[i, h])
             back[h] = 0.0
-    for j in range(rows.numbers.shape[1] + rows.ones.shape[1]):
-        value, column = input_of(rows, row, j)
+    for j in range(rows.numbers.shape[1]):
+        value = rows.numbers[row, j]
         for node in range(at_hidden.size):
-            first[column, node] += value * at_hidden[node]
+            first[j, node] += value * at_hidden[node]
+    for j in range(rows.ones.shape[1]):
+        column = rows.ones[row, j]
+        if column >= 0:
+            for node in range(at_hidden.size):
+                first[column, node] += at_hidden[node]
 
 
 @compiled

@@ -49,8 +49,8 @@ def train_networks(
     classes, labels = np.arange(networks.n_classes), labels.astype(np.intp)
     fixed = np.zeros((0, len(labels), len(classes))) if fixed_outputs is None else fixed_outputs
     fixed_sum = np.ascontiguousarray(fixed.sum(axis=0), dtype=float)
-    layers = _as_layers(networks)
     rows = Rows(*_listed(inputs), labels, fixed_sum, len(networks) + len(fixed))
+    layers = _as_layers(networks, rows.numbers.shape[1])
     shares = np.ones(len(classes)) if class_shares is None else class_shares.astype(float)
     rates = shares, float(diversity), float(learning_rate)
     rows_a_call = 1 + _WEIGHTS_A_CALL // (layers.first.size + layers.second.size)
@@ -82,15 +82,16 @@ def _listed(inputs: Inputs) -> tuple[NDArray, NDArray]:
     return values[:, :p].copy(), np.hstack([np.where(values, columns, -1)[:, p:], constant])
 
 
-def _as_layers(networks: Networks) -> Layers:
+def _as_layers(networks: Networks, n_numbers: int) -> Layers:
     """A copy of the weights as the compiled loop takes them."""
     (count, n_hidden, n_columns), n_nodes = networks.hidden_weights.shape, networks.n_nodes
     first, sums, (flat,) = (_aligned_zeros(n_rows, n_nodes) for n_rows in (n_columns, AHEAD, 1))
     first[:, :n_nodes] = networks.hidden_weights.reshape(n_nodes, n_columns).T
     second, bias = networks.output_weights[..., :-1].copy(), networks.output_weights[..., -1].copy()
     hidden, output = flat[:n_nodes].reshape(count, n_hidden), np.zeros(bias.shape)
-    room = np.zeros(networks.n_classes), np.zeros(n_hidden)
-    return Layers(first, second, bias, sums, hidden, output, flat, output.ravel(), *room)
+    room = np.zeros(networks.n_classes), np.zeros(n_hidden), _aligned_zeros(AHEAD, n_nodes)
+    waiting = np.zeros((n_numbers, AHEAD))
+    return Layers(first, second, bias, waiting, sums, hidden, output, flat, output.ravel(), *room)
 
 
 def _aligned_zeros(n_rows: int, least_width: int) -> NDArray:

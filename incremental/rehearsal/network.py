@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import cho_solve, cholesky, solve_triangular
 from scipy.special import softmax
 from tqdm import tqdm
 
@@ -14,6 +13,7 @@ from incremental.inputs.arrays import rearranged
 from incremental.rehearsal.density import blocks
 from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.scales import SHARES
+from incremental.rehearsal.whitening import inverse_root
 
 RAMPS = 256
 """In all. The number columns share them."""
@@ -115,11 +115,11 @@ class Network:
 
     def trained(self, examples: Examples, verbose: bool = False) -> "Network":
         """The first layer takes steps of one length on whitened inputs. The others use Adam."""
-        white, first, roots = examples.inputs.copy(), self.layers[0].copy(), []
+        white, first, whiteners = examples.inputs.copy(), self.layers[0].copy(), []
         for at in blocks(len(first)):
-            roots.append(root := _root(white[:, at]))
-            white[:, at] = solve_triangular(root, white[:, at].T, trans="T", check_finite=False).T
-            first[at] = root @ first[at]
+            moment = _damped_moment(white[:, at])
+            whiteners.append(whitener := inverse_root(moment))
+            white[:, at], first[at] = white[:, at] @ whitener.T, whitener @ (moment @ first[at])
         layers = [first, *(weights.copy() for weights in self.layers[1:])]
         momenta, squares = ([np.zeros_like(weights) for weights in layers] for _ in range(2))
         for t, rows in enumerate(tqdm(examples.steps, unit="step", disable=not verbose)):
@@ -136,8 +136,8 @@ class Network:
                 squares[k] *= 0.99
                 squares[k] += slopes[k] ** 2 + 1e-10
                 layers[k] -= rate * momenta[k] / (np.sqrt(squares[k]) + 1e-3)
-        for at, root in zip(blocks(len(first)), roots, strict=True):
-            first[at] = solve_triangular(root, first[at])
+        for at, whitener in zip(blocks(len(first)), whiteners, strict=True):
+            first[at] = whitener.T @ first[at]
         return replace(self, layers=tuple(layers))
 
     def averaged(self, other: "Network", share: float) -> "Network":
@@ -150,7 +150,8 @@ class Network:
         first = self.layers[0].copy()
         for at in blocks(len(first)):
             missing = new[:, at].T @ ((old[:, at] - new[:, at]) @ first[at]) / len(new)
-            first[at] += cho_solve((_root(new[:, at]), False), missing)
+            whitener = inverse_root(_damped_moment(new[:, at]))
+            first[at] += whitener.T @ (whitener @ missing)
         return replace(self, layers=(first, *self.layers[1:]))
 
     def take_classes(self, source: NDArray) -> "Network":
@@ -175,9 +176,9 @@ def ramps_a_column(n_plain: int) -> int:
     return share * (share > 1)
 
 
-def _root(inputs: NDArray) -> NDArray[np.float32]:
-    """The triangle R for which RᵀR is the damped second moment of some of the inputs."""
+def _damped_moment(inputs: NDArray) -> NDArray[np.float32]:
+    """The second moment of some of the inputs."""
     sample = inputs[:: 1 + len(inputs) // 2048]
     moment = sample.T @ sample / len(sample)
     moment[np.diag_indices_from(moment)] += DAMPING * moment.diagonal().mean() + 1e-6
-    return np.asarray(cholesky(moment, check_finite=False))
+    return np.asarray(moment)

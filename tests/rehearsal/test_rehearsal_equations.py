@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import approx_fprime
 from scipy.special import log_softmax, logsumexp
 from scipy.stats import multivariate_t
@@ -15,6 +16,7 @@ from incremental.rehearsal.grouping import bisected, nearest
 from incremental.rehearsal.learning import kept_share
 from incremental.rehearsal.sketch import Clusters, Sketch, drawn, pooled, principal_axes, prior_rows
 from incremental.rehearsal.training import batch_shares, inertia
+from incremental.rehearsal.whitening import inverse_root
 
 ROWS = np.random.default_rng(0).normal(size=(600, 3)) @ np.triu(np.ones((3, 3)))
 WEIGHTS = np.random.default_rng(1).uniform(0.5, 2, 600)
@@ -152,3 +154,12 @@ def test_the_least_known_class_sets_the_old_weights_share():
 def test_a_batch_of_one_class_is_made_up_to_sixteen_rows(n_rows, rows):
     shares = batch_shares(np.array([3.0, 0]), n_rows, usual=np.array([20, 80]))
     assert n_rows * shares == pytest.approx(rows)
+
+
+@pytest.mark.parametrize("size", [1, 48, 49, 301])
+def test_the_inverse_root_is_scipys(size):
+    covariance = np.cov(np.random.default_rng(0).normal(size=(size, 200))) + np.eye(size) / 10
+    expected = solve_triangular(cholesky(covariance, lower=True), np.eye(size), lower=True)
+    found = inverse_root(covariance.astype(np.float32))
+    assert found.dtype == np.float32
+    np.testing.assert_allclose(found, expected, atol=1e-4)

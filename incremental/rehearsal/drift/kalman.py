@@ -5,7 +5,9 @@ from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import block_diag, cholesky, solve_triangular
+from scipy.linalg import block_diag
+
+from incremental.rehearsal.whitening import inverse_root
 
 N_WAVES = 192
 FREQUENCIES = 0.7, 3.0
@@ -42,10 +44,8 @@ def kalman_step(
     covariance = kept * covariance
     covariance[np.diag_indices(len(covariance))] += 1 - kept
     reach = features @ covariance
-    root = cholesky(reach @ features.T + np.eye(len(features), dtype=reach.dtype), lower=True)
-    reach, errors = (
-        solve_triangular(root, part, lower=True) for part in (reach, targets - features @ weights)
-    )
+    whitener = inverse_root(reach @ features.T + np.eye(len(features), dtype=reach.dtype))
+    reach, errors = whitener @ reach, whitener @ (targets - features @ weights)
     return weights + reach.T @ errors, covariance - reach.T @ reach
 
 
