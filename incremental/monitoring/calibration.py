@@ -29,6 +29,11 @@ def conformal_rank(scores: NDArray, known: NDArray) -> NDArray[np.float64]:
     return np.asarray(1 - (1 - ranks / (1 + below / span)) / (1 + above / span))
 
 
+def scores_due(n_held: int) -> int:
+    """The most that one batch adds."""
+    return max(SCORES_A_BATCH, SCORES_KEPT // 2 - n_held)
+
+
 @dataclass(frozen=True)
 class Calibration:
     """The strangeness of the latest rows of known classes, each scored before it was learned."""
@@ -48,13 +53,10 @@ class Calibration:
         return len(self) >= CALIBRATION_ROWS
 
     def add(self, scores: NDArray) -> "Calibration":
-        count = min(len(scores), max(SCORES_A_BATCH, SCORES_KEPT // 2 - len(self)))
+        count = min(len(scores), scores_due(len(self)))
         if count < len(scores):
             scores = scores[np.arange(count) * len(scores) // count]
         return Calibration(np.concatenate([self.scores, scores])[-SCORES_KEPT:])
-
-    def latest(self, share: float) -> "Calibration":
-        return Calibration(self.scores[int((1 - share) * len(self)) :])
 
     def novelty(self, scores: NDArray) -> NDArray[np.float64]:
         return conformal_rank(scores, self.scores)

@@ -20,13 +20,14 @@ from incremental.inputs.labels import UNLABELED
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
-from incremental.monitoring.alarms import STRANGE
+from incremental.monitoring.alarms import CALIBRATION_ROWS, STRANGE
 from incremental.rehearsal import editing, members
 from incremental.rehearsal.budget import Budget, overhead
 from incremental.rehearsal.drift.memory import ShortTerm, least_bytes
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.learning import Settings, learn, reviewed, tested
 from incremental.rehearsal.memory import Memory
+from incremental.rehearsal.novelty import Reference
 from incremental.rehearsal.queries import worth_labeling
 from incremental.rehearsal.reports import RehearsalReport, report_of
 from incremental.rehearsal.self_training import self_trained
@@ -344,7 +345,7 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             rows = is_tested[start : (start := start + len(chunk))]
             kept.append((opinions.logs[rows], recent[rows]))
         scores = np.hstack(strangeness)
-        novelty = own.reference.novelty(scores) if own.reference.distances.is_ample else None
+        novelty = own.reference.novelty(scores) if len(own.reference) >= CALIBRATION_ROWS else None
         if len(known):
             (of_own, recent), truth = (
                 map(np.vstack, zip(*kept, strict=True)),
@@ -353,6 +354,6 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             # A batch of strangers, as in other units, says little of the members on usual rows.
             if novelty is None or np.median(novelty[known]) <= STRANGE:
                 own = tested(own, of_own, *truth)
-            own = replace(own, reference=own.reference.add(scores[:, known]))
+            own = replace(own, reference=own.reference + Reference(scores[:, known], labels[known]))
             learned = learned.with_short_term(lambda short_term: short_term.tested(recent, *truth))
         return replace(learned, learner=own), softmax(np.vstack(logs), axis=1), novelty

@@ -18,8 +18,9 @@ from incremental.rehearsal.coordinates import SAMPLE, moved, on_scales, with_slo
 from incremental.rehearsal.counts import Tally, pruned
 from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.learner import Learner, Summary
-from incremental.rehearsal.learning import Settings, reviewed, room_of, taken_bytes
+from incremental.rehearsal.learning import Settings, challenged, reviewed, room_of, taken_bytes
 from incremental.rehearsal.network import Network
+from incremental.rehearsal.novelty import Reference
 from incremental.rehearsal.sketch import Clusters, Sketch, joined, regrouped
 from incremental.rehearsal.training import draw_rows
 
@@ -35,6 +36,7 @@ def take_classes(learner: Learner, source: NDArray) -> Learner:
         learner.with_sketch(learner.sketch.take_classes(source)),
         network=learner.network.take_classes(source),
         tallies=tuple(tally.regrouped(places, len(source)) for tally in learner.tallies),
+        reference=learner.reference.regrouped(places),
     )
 
 
@@ -45,7 +47,8 @@ def join_classes(
     members = (np.flatnonzero(groups == group).tolist() for group in np.unique(groups))
     parts = [[learner.sketch[k] for k in own] for own in members]
     tallies = tuple(tally.regrouped(groups, len(parts)) for tally in learner.tallies)
-    first = replace(take_classes(learner, np.unique(groups, return_index=True)[1]), tallies=tallies)
+    first = take_classes(learner, np.unique(groups, return_index=True)[1])
+    first = replace(first, tallies=tallies, reference=learner.reference.regrouped(groups))
     alone = summed_by(np.ones(len(groups)), groups) == 1
     return reviewed(_with_clusters(first, parts, like, settings, rng), alone * 1.0, settings, rng)
 
@@ -119,7 +122,11 @@ def merged(sides: list[Side[Learner]], settings: Settings, rng: np.random.Genera
     ).with_tallies(kept, [at if at < len(sites[0].tallies) else -1 for at in range(len(kept))])
     parts = [[sketch[k] for sketch in sketches] for k in range(len(totals))]
     both = _with_clusters(both, parts, like, settings, rng)
-    return replace(both, reference=sites[0].reference.joined(sites[1].reference))
+    reference = Reference.empty()
+    for site in sites:  # the smaller site gives fewer scores
+        own = site.reference.latest(np.full(len(totals), 2 * site.n_rows / both.n_rows))
+        reference += challenged(own, site.sketch.class_rows, both, rng)
+    return replace(both, reference=reference)
 
 
 def _filled(own: Sketch, other: Sketch, encoding: Encoding) -> Sketch:

@@ -94,12 +94,15 @@ class Learner:
         likelihoods = self.summary.density.log_likelihoods(vectors)
         logits = self.network.logits(self.network.inputs(vectors, self.encoding))
         class_rows = self.sketch.class_rows
-        # Both members fit a class better the more rows it has, and so lean toward it.
-        logs = [softened(logits), tempered(likelihoods - np.log(class_rows.clip(1e-30)))]
+        logs = [softened(logits), self.sketch_opinion(likelihoods)]
         for tally in self.tallies:
             cells = table.strings.get(tally.column)
             logs.append(tally.evidence(cells, len(table), class_rows))
         return Opinions(vectors, likelihoods, np.stack(logs, axis=2))
+
+    def sketch_opinion(self, likelihoods: NDArray) -> NDArray[np.float64]:
+        # The members fit a class better the more rows it has, and so lean toward it.
+        return tempered(likelihoods - np.log(self.sketch.class_rows.clip(1e-30)))
 
     def log_probabilities(self, opinions: Opinions) -> NDArray[np.float64]:
         """(n, C) Under equal priors."""

@@ -16,15 +16,16 @@ from incremental.rehearsal.counts import BYTES_A_COUNT, TERMS, Tally, pruned
 from incremental.rehearsal.grouping import LEAST_ROWS
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.network import class_offsets
-from incremental.rehearsal.training import Rows, n_steps, rehearsed
+from incremental.rehearsal.novelty import Reference, with_rivals
+from incremental.rehearsal.training import Rows, n_steps, rehearsed, rows_like
 
 MANY_VALUES = 64
 """A column of categories is counted once it has had this many."""
 COARSE = 1 / 8
 """A class of too few rows to hide one is rounded to this, on the common scale."""
-STALENESS = 5
-"""A batch that adds 1% to the rows drops about this percentage of the old scores."""
-MUCH = 1 / 4
+STALENESS = 8
+"""A batch that adds 1% to a class drops about this percentage of its old scores."""
+MUCH = 1 / 8
 """The share that a batch's rows are of their classes, on average, if it changes the sketch much."""
 FOLDS, ENOUGH_SCORES = 10, 200
 """One row in `FOLDS` is held out to calibrate novelty; short of enough, the others in turn."""
@@ -145,24 +146,53 @@ def summarized(
 ) -> Learner:
     """The rows are `absorbed`, and novelty's reference drops the scores that they make stale.
 
-    Where a batch is `MUCH` of its classes, the reference is filled anew: some rows are scored once
-    the others have been absorbed. Scored before, they would seem stranger than the next row will.
+    The forecast has scored them already. But where a batch is `MUCH` of its classes, they then
+    seemed stranger than the next row will, so some are scored again.
     """
     before, counts, n = learner.sketch.class_rows, batch.class_counts, len(rows.labels)
-    kept = (1 - counts[before > 0].sum() / (before.sum() + n)) ** STALENESS
-    if counts @ ratio(counts, before + counts) <= MUCH * n:
-        least = max(ENOUGH_SCORES, n)  # the latest are this batch's own, from its forecast
-        reference = learner.reference.latest(max(kept, least / max(len(learner.reference), least)))
-        return replace(absorbed(learner, batch, rows, budget, rng), reference=reference)
-    reference, dealt = learner.reference.latest(kept), np.lexsort((rng.random(n), rows.labels))
+    old, news = learner.reference, ratio(counts, before + counts)
+    if counts @ news > MUCH * n:
+        old = old.latest((1 - news) ** STALENESS)
+        learner, fresh = absorbed_and_scored(learner, batch, rows, budget, rng)
+    else:
+        kept = (1 - n / (before.sum() + n)) ** STALENESS
+        old = old[-max(round(kept * len(old)), ENOUGH_SCORES) :]
+        learner, fresh = absorbed(learner, batch, rows, budget, rng), Reference.empty()
+    return replace(learner, reference=challenged(old, before, learner, rng) + fresh)
+
+
+def absorbed_and_scored(
+    learner: Learner, batch: CheckedBatch, rows: Rows, budget: Budget, rng: np.random.Generator
+) -> tuple[Learner, Reference]:
+    """Each fold is scored once the other rows have been absorbed, until there are enough scores."""
+    class_rows, n = learner.sketch.class_rows + batch.class_counts, len(rows.labels)
+    enough = ENOUGH_SCORES * class_rows[batch.class_counts > 0].sum() / class_rows.sum()
+    fresh, dealt = Reference.empty(), np.lexsort((rng.random(n), rows.labels))
     for held in (dealt[at::FOLDS] for at in range(min(FOLDS, n))):
         trial, others = learner, np.delete(np.arange(n), held)
         if len(others):
             trial = absorbed(learner, batch.take(others), rows.take(others), budget, rng)
-        scored = rng.permutation(held[trial.sketch.class_rows[rows.labels[held]] > 0])
-        if len(table := batch.table[scored[: SCORES_KEPT // 2]]):
-            reference = reference.add(trial.strangeness(table, trial.opinions(table)))
-        if len(reference) >= ENOUGH_SCORES:
+        known = held[trial.sketch.class_rows[rows.labels[held]] > 0]
+        if len(scored := rng.permutation(known)[: SCORES_KEPT // 2]):
+            table = batch.table[scored]
+            fresh += Reference(trial.strangeness(table, trial.opinions(table)), rows.labels[scored])
+        if len(fresh) >= enough:
             break
-    learner = absorbed(trial, batch.take(held), rows.take(held), budget, rng)
-    return replace(learner, reference=reference)
+    return absorbed(trial, batch.take(held), rows.take(held), budget, rng), fresh
+
+
+def challenged(
+    reference: Reference, before: NDArray, learner: Learner, rng: np.random.Generator
+) -> Reference:
+    """With the doubt that the classes without rows `before` would have added to these rows.
+
+    They are gone, so a drawn row of the same class stands in for each.
+    """
+    is_new = (before == 0) & (learner.sketch.class_rows > 0)
+    if not (is_new.any() and len(reference)):
+        return reference
+    vectors = rows_like(learner.sketch, learner.encoding, reference.classes, rng).vectors
+    opinion = learner.sketch_opinion(learner.summary.density.log_likelihoods(vectors))
+    leads = opinion[:, is_new] - opinion[:, ~is_new].max(axis=1, keepdims=True)
+    distances, doubts, lengths = reference.scores
+    return replace(reference, scores=np.array([distances, with_rivals(doubts, leads), lengths]))

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
-from incremental.monitoring.calibration import Calibration, conformal_rank
+from incremental.monitoring.calibration import SCORES_KEPT, conformal_rank, scores_due
 
 DOUBT_WEIGHT, ON_A_BORDER = 2.0, 0.2
 """Doubt's p-value is raised by the latter, since ordinary rows too may lie between two classes."""
@@ -38,39 +39,47 @@ def ranks_by_length(scores: NDArray, known: NDArray) -> NDArray[np.float64]:
     return ranks
 
 
+def with_rivals(doubt: NDArray, leads: NDArray) -> NDArray[np.float64]:
+    """(n,) Doubt with R more classes, from their log odds (n, R) against the best one so far."""
+    ordered = np.sort(np.pad(leads, [(0, 0), (0, 1)]), axis=1)
+    rivals = np.column_stack([doubt, ordered[:, :-1]])
+    return np.asarray(np.logaddexp.reduce(rivals, axis=1) - ordered[:, -1])
+
+
 @dataclass(frozen=True)
 class Reference:
-    """Both kinds of `strangeness` of some held-out rows, and the lengths of their texts."""
+    """Some held-out rows, the oldest first."""
 
-    distances: Calibration
-    doubts: Calibration
-    lengths: Calibration
+    scores: NDArray[np.float64]
+    """(3, n) Both kinds of `strangeness`, and the lengths of their texts."""
+    classes: NDArray[np.intp]
 
     @classmethod
     def empty(cls) -> "Reference":
-        return cls(Calibration.empty(), Calibration.empty(), Calibration.empty())
+        return cls(np.zeros((3, 0)), np.zeros(0, np.intp))
 
     def __len__(self) -> int:
-        return len(self.distances)
+        return len(self.classes)
 
-    @property
-    def parts(self) -> tuple[Calibration, ...]:
-        return self.distances, self.doubts, self.lengths
+    def __getitem__(self, rows: NDArray | slice) -> "Reference":
+        return Reference(self.scores[:, rows].copy(), self.classes[rows])
 
-    @property
-    def scores(self) -> NDArray[np.float64]:
-        return np.array([part.scores for part in self.parts])
+    def __add__(self, later: "Reference") -> "Reference":
+        """With a sample of the `later` rows."""
+        order = np.random.default_rng(len(self)).permutation(len(later))
+        later = later[order[: scores_due(len(self))]]
+        scores = np.hstack([self.scores, later.scores])
+        return Reference(scores, np.append(self.classes, later.classes))[-SCORES_KEPT:]
 
-    def add(self, scores: NDArray) -> "Reference":
-        """Shuffled, or the latest rows of a sorted batch would be of one class."""
-        shuffled = np.random.default_rng(len(self)).permutation(scores, axis=1)
-        return Reference(*map(Calibration.add, self.parts, shuffled))
+    def latest(self, shares: NDArray) -> "Reference":
+        """These shares (C,) of each class's rows."""
+        ages = pd.Series(self.classes).groupby(self.classes).cumcount(ascending=False).to_numpy()
+        counts = np.bincount(self.classes, minlength=len(shares))
+        return self[ages + 0.5 <= (shares * counts)[self.classes]]
 
-    def latest(self, share: float) -> "Reference":
-        return Reference(*(part.latest(share) for part in self.parts))
-
-    def joined(self, other: "Reference") -> "Reference":
-        return self.latest(0.5).add(other.scores)
+    def regrouped(self, places: NDArray) -> "Reference":
+        """Class k becomes `places[k]`, or goes where that is -1."""
+        return Reference(self.scores, places[self.classes])[places[self.classes] >= 0]
 
     def novelty(self, scores: NDArray) -> NDArray[np.float64]:
         known = self.scores

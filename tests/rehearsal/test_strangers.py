@@ -4,9 +4,17 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.stats import combine_pvalues, kstest
+from sklearn.base import clone
+from sklearn.datasets import make_blobs
 
 from incremental import SFLClassifier
-from incremental.rehearsal.novelty import combined, ranks_by_length, strangeness
+from incremental.rehearsal.novelty import (
+    Reference,
+    combined,
+    ranks_by_length,
+    strangeness,
+    with_rivals,
+)
 from tests.estimators import fruit
 
 KNOWN = "apple", "cherry", "lemon"
@@ -54,6 +62,32 @@ def test_known_rows_are_about_uniform_and_strangers_stand_out(n_batches):
     # Kolmogorov's bound at 1%, for ranks among so many scores.
     assert found < 1.63 * (1 / len(model._state.learned.learner.reference) + 1 / 1500) ** 0.5
     assert model.novelty(fruit("plum")[0]).min() > 0.99
+
+
+def test_new_rivals_add_their_odds_to_the_doubt():
+    found = with_rivals(np.log([0.1, 0.1]), np.log([[0.2, 0.3], [1, 3]]))
+    assert np.exp(found) == pytest.approx([0.1 + 0.2 + 0.3, (0.1 + 1 + 1) / 3])
+
+
+def test_a_reference_keeps_each_classes_latest_and_follows_the_classes():
+    reference = Reference(np.tile(np.arange(6.0), (3, 1)), np.array([0, 1, 0, 2, 1, 1]))
+    kept = reference.latest(np.array([1, 1 / 3, 0])).regrouped(np.array([1, 0, 2]))
+    assert (kept.scores[0].tolist(), kept.classes.tolist()) == ([0, 2, 5], [1, 1, 0])
+    assert reference.regrouped(np.array([-1, -1, 0])).scores[0].tolist() == [3]
+
+
+@pytest.mark.parametrize("join", ["partial_fit", "merge"])
+def test_ranks_stay_uniform_when_overlapping_classes_come_one_by_one(join):
+    """The first class's rows were scored when it had no rival, and so with no doubt at all."""
+    X, y = make_blobs(3000, 4, centers=4, cluster_std=6, random_state=0)
+    first, *later = ((X[:2000][y[:2000] == k], y[:2000][y[:2000] == k]) for k in range(4))
+    model = SFLClassifier(max_epochs=1, random_state=0).fit(*first)
+    for batch in later:
+        given = batch if join == "partial_fit" else [clone(model).fit(*batch)]
+        model = getattr(model, join)(*given)
+    novelty = model.novelty(X[2000:])
+    assert novelty.mean() == pytest.approx(0.5, abs=0.08)
+    assert np.mean(novelty > 0.95) == pytest.approx(0.05, abs=0.03)
 
 
 def test_a_batch_of_strangers_raises_an_alarm():

@@ -29,7 +29,7 @@ RECORDS: dict[str, tuple[type, str]] = drift.RECORDS | {
     "Network": (Network, "layers n_ramps"),
     "Tally": (Tally, "column kind keys classes counts rows"),
     "Pool": (Pool, "weights precision"),
-    "Reference": (Reference, "distances doubts lengths"),
+    "Reference": (Reference, "scores classes"),
     "RehearsalReport": (
         RehearsalReport,
         f"{REPORT} clusters members impact_weights guessed n_declined_as_strange "
@@ -66,8 +66,8 @@ def check_learner(learner: Learner, sizes: Sizes) -> None:
     n_members = 2 + len(learner.tallies)
     fit(learner.pool, "weights", n_members)
     fit(learner.pool, "precision", n_members, n_members)
-    for calibration in learner.reference.parts:
-        fit(calibration, "scores", len(learner.reference))
+    fit(learner.reference, "scores", 3, len(learner.reference))
+    index(learner.reference, "classes", len(learner.reference), sizes.classes)
 
 
 def check_memory(memory: Memory, sizes: Sizes) -> None:

@@ -104,6 +104,6 @@ def _relearned(
         learner.with_sketch(sketch),
         tallies=pruned(tuple(tallies), budget.n_counts, rows, rng),
         # Few, so that real rows soon outnumber them.
-        reference=learner.reference.latest(min(ENOUGH_SCORES / len(learner.reference), 1)),
+        reference=learner.reference[-ENOUGH_SCORES:],
         n_rows=round(rows.sum()),
     )
