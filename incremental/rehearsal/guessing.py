@@ -103,10 +103,11 @@ def grown_forest(
     scikit-learn's own forest would reset the warning filters, which all threads share.
     """
     trees, chances = [], rows.weights / rows.weights.sum()
+    tried = min(2 / rows.vectors.shape[1] ** 0.5, 1.0)  # twice the usual, for rules on few columns
     for seed in rng.integers(2**31, size=TREES).tolist():
         bag = rng.choice(len(chances), len(chances), p=chances)
         vectors, labels = rows.vectors[bag], rows.labels[bag]
-        tree = DecisionTreeRegressor(max_features="sqrt", random_state=seed)
+        tree = DecisionTreeRegressor(max_features=tried, random_state=seed)
         tree.fit(vectors, rng.permutation(n_classes)[labels].astype(float), check_input=False)
         leaves = tree.apply(vectors, check_input=False)
         shares, shape = 1 / np.bincount(leaves)[leaves], (tree.tree_.node_count, n_classes)

@@ -18,7 +18,7 @@ from incremental.rehearsal.learner import Learner, Summary, tempered
 from incremental.rehearsal.learning import Settings, learn
 from incremental.rehearsal.memory import Memory
 
-GUESS_WEIGHT = 0.3
+GUESS_WEIGHT = 0.15
 """Of a pseudo-label beside a true one. At 1, wrong guesses swamp a rare class's few labels."""
 
 
