@@ -17,7 +17,7 @@ from incremental.networks.ncl import ncl_gradient
 AHEAD = 16
 """Rows whose sums are computed in one matrix product."""
 
-_PRODUCTS = 2**18  # BLAS shares more among threads, which stall on a busy machine
+_PRODUCTS = 2**18  # BLAS would give a larger product to threads, which stall on a busy machine
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(9, -1, -1))
 
 

@@ -102,6 +102,15 @@ def test_the_compiled_loop_matches_the_equations(problem, dys, weights_a_call, m
     assert (sum(rows_used) < 200) == dys
 
 
+def test_a_wide_table_is_summed_in_parts():
+    """With a rate of 0, the epoch's error is that of the plain forward pass."""
+    rng, labels = np.random.default_rng(0), np.arange(21) % 2
+    networks, inputs = Networks.random(1, 700, 64, 2, rng), rng.normal(size=(21, 700))
+    rates = {"diversity": 0, "learning_rate": 0, "stop_error": 0}
+    errors = train_networks(networks, inputs, labels, [np.arange(21)], rng, **rates).errors
+    assert_allclose(errors, np.sum((networks.outputs(inputs)[0] - np.eye(2)[labels]) ** 2) / 42)
+
+
 def test_training_stops_at_the_first_epoch_below_the_error(problem):
     networks, inputs, labels, _ = problem
     epochs, rng = [np.arange(40)] * 500, np.random.default_rng(0)
