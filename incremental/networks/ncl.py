@@ -22,9 +22,7 @@ def ncl_gradient(output: Values, mean: Values, target: Values, diversity: float)
 def logistic(z: NDArray) -> NDArray:
     """Twice as fast as SciPy's `expit`, whose exponential is not vectorized."""
     with np.errstate(over="ignore"):
-        denominator = np.exp(-z)
-    denominator += 1
-    return np.reciprocal(denominator)
+        return 1 / (1 + np.exp(-z))
 
 
 def forward(

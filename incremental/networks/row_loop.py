@@ -116,7 +116,8 @@ def correct_ahead(layers: Layers, rows: Rows, row: int, later: int, place: int) 
 
 def forward_pass(layers: Layers, place: int) -> None:
     """Fill `hidden` and `output`, from one line of `sums`."""
-    _, second, bias, _, sums, hidden, output, all_hidden, all_output, _, _, _ = layers
+    second, bias, sums, hidden = layers.second, layers.bias, layers.sums, layers.hidden
+    output, all_hidden, all_output = layers.output, layers.all_hidden, layers.all_output
     for node in range(all_hidden.size):
         all_hidden[node] = sums[place, node]
     squash(all_hidden)
@@ -134,7 +135,8 @@ def backward_pass(layers: Layers, rows: Rows, row: int) -> None:
 
     `hidden` is left holding the steps at the hidden nodes' sums.
     """
-    first, second, bias, _, _, hidden, steps, at_hidden, _, _, back, _ = layers
+    first, second, bias, hidden = layers.first, layers.second, layers.bias, layers.hidden
+    steps, at_hidden, back = layers.output, layers.all_hidden, layers.back
     for i in range(second.shape[0]):
         for k in range(second.shape[1]):
             step = steps[i, k]

@@ -152,13 +152,13 @@ def summarized(
     before, counts, n = learner.sketch.class_rows, batch.class_counts, len(rows.labels)
     old, news = learner.reference, ratio(counts, before + counts)
     if counts @ news > MUCH * n:
-        old = old.latest((1 - news) ** STALENESS)
         learner, fresh = absorbed_and_scored(learner, batch, rows, budget, rng)
-    else:
-        kept = (1 - n / (before.sum() + n)) ** STALENESS
-        old = old[-max(round(kept * len(old)), ENOUGH_SCORES) :]
-        learner, fresh = absorbed(learner, batch, rows, budget, rng), Reference.empty()
-    return replace(learner, reference=challenged(old, before, learner, rng) + fresh)
+        old = old.latest((1 - news) ** STALENESS)
+        return replace(learner, reference=challenged(old, before, learner, rng) + fresh)
+    learner = absorbed(learner, batch, rows, budget, rng)
+    kept = (1 - n / (before.sum() + n)) ** STALENESS
+    old = old[-max(round(kept * len(old)), ENOUGH_SCORES) :]
+    return replace(learner, reference=challenged(old, before, learner, rng))
 
 
 def absorbed_and_scored(
