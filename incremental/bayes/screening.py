@@ -99,6 +99,8 @@ def _in_other_units(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArra
     floors, totals = np.maximum(np.maximum(lefts, -rights), 0), in_bins.sum(axis=2)
     above = (in_bins * (floors > FAR * largest[..., None])).sum(axis=2)
     above_all = (in_bins.sum(axis=0) * (floors > FAR * largest.max(axis=0)[:, None])).sum(axis=1)
+    if not (above.any() or above_all.any() or (largest > FAR * reach).any()):
+        return np.zeros(0, dtype=np.intp)  # no cell can be far
     shrunk = np.where(known, (2 * above > totals)[batch.labels], 2 * above_all > totals.sum(axis=0))
     judged = (sizes > 0) & (totals.sum(axis=0) >= ENOUGH) & (grid.low < grid.high)
     judged &= np.isin(np.arange(len(reach)), plain_numbers(batch.schema))

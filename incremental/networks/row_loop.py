@@ -15,9 +15,8 @@ from incremental.networks.dys import sampling_probability
 from incremental.networks.ncl import ncl_gradient
 
 AHEAD = 16
-"""Rows whose sums are computed in one matrix product."""
+"""Rows whose sums are computed in one matrix product. A multiple of four."""
 
-_PRODUCTS = 2**18  # BLAS would give a larger product to threads, which stall on a busy machine
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(9, -1, -1))
 
 
@@ -33,7 +32,11 @@ class Layers(NamedTuple):
     waiting: NDArray
     """(p, AHEAD) The numbers of the visit in hand and of the next few."""
     sums: NDArray
-    """(AHEAD, M H) What enters the hidden nodes, for the same visits."""
+    """(G, AHEAD, M H) What each group of those numbers brings to the hidden nodes."""
+    picked: NDArray
+    """(AHEAD,) The rows whose steps the numbers' weights have yet to take."""
+    steps: NDArray
+    """(AHEAD, M H) Those steps, at the hidden nodes' sums; then zeros."""
     hidden: NDArray
     """(M, H)"""
     output: NDArray
@@ -46,8 +49,6 @@ class Layers(NamedTuple):
     """(C,) The output of the whole ensemble."""
     back: NDArray
     """(H,) Room for the step at one network's hidden values."""
-    part: NDArray
-    """(AHEAD, M H) Room for what some of the inputs add to `sums`."""
 
 
 class Rows(NamedTuple):
@@ -56,7 +57,7 @@ class Rows(NamedTuple):
     numbers: NDArray
     """(n, p) The first inputs."""
     ones: NDArray
-    """(n, q) Which other inputs are 1: a category of each column, and the constant. -1 is none."""
+    """(n, q) Which other inputs are 1: a category of each column. -1 is none."""
     labels: NDArray
     fixed_sum: NDArray
     """(n, C) The summed outputs of the members that are not being trained."""
@@ -82,25 +83,14 @@ def squash(values: NDArray) -> None:
 
 def sum_ahead(layers: Layers, rows: Rows, visits: NDArray, start: int, stop: int) -> None:
     """Fill `sums` for these visits."""
-    first, waiting, sums, part = layers.first, layers.waiting, layers.sums, layers.part
+    first, waiting, sums = layers.first, layers.waiting, layers.sums
     for place in range(stop - start):
         row = visits[start + place]
         for j in range(len(waiting)):
             waiting[j, place] = rows.numbers[row, j]
-        for node in range(sums.shape[1]):
-            sums[place, node] = 0.0
-        for j in range(rows.ones.shape[1]):
-            column = rows.ones[row, j]
-            if column >= 0:
-                for node in range(sums.shape[1]):
-                    sums[place, node] += first[column, node]
-    group = max(_PRODUCTS // sums.size, 1)
-    for j in range(0, len(waiting), group):
-        end = min(j + group, len(waiting))
-        np.dot(waiting[j:end].T, first[j:end], part)
-        for place in range(stop - start):
-            for node in range(sums.shape[1]):
-                sums[place, node] += part[place, node]
+    for group in range(len(sums)):
+        j, end = len(waiting) * group // len(sums), len(waiting) * (group + 1) // len(sums)
+        np.dot(waiting[j:end].T, first[j:end], sums[group])
 
 
 def correct_ahead(layers: Layers, rows: Rows, row: int, later: int, place: int) -> None:
@@ -108,18 +98,25 @@ def correct_ahead(layers: Layers, rows: Rows, row: int, later: int, place: int) 
     overlap = 0.0
     for j in range(rows.numbers.shape[1]):
         overlap += rows.numbers[row, j] * rows.numbers[later, j]
-    for j in range(rows.ones.shape[1]):
-        overlap += 0 <= rows.ones[row, j] == rows.ones[later, j]
     for node in range(layers.all_hidden.size):
-        layers.sums[place, node] += overlap * layers.all_hidden[node]
+        layers.sums[0, place, node] += overlap * layers.all_hidden[node]
 
 
-def forward_pass(layers: Layers, place: int) -> None:
-    """Fill `hidden` and `output`, from one line of `sums`."""
-    second, bias, sums, hidden = layers.second, layers.bias, layers.sums, layers.hidden
-    output, all_hidden, all_output = layers.output, layers.all_hidden, layers.all_output
+def forward_pass(layers: Layers, rows: Rows, row: int, place: int) -> None:
+    """Fill `hidden` and `output`, for the row at this place of `sums`."""
+    first, second, bias, sums = layers.first, layers.second, layers.bias, layers.sums
+    hidden, output = layers.hidden, layers.output
+    all_hidden, all_output = layers.all_hidden, layers.all_output
     for node in range(all_hidden.size):
-        all_hidden[node] = sums[place, node]
+        all_hidden[node] = first[-1, node] + sums[0, place, node]
+    for group in range(1, len(sums)):
+        for node in range(all_hidden.size):
+            all_hidden[node] += sums[group, place, node]
+    for j in range(rows.ones.shape[1]):
+        column = rows.ones[row, j]
+        if column >= 0:
+            for node in range(all_hidden.size):
+                all_hidden[node] += first[column, node]
     squash(all_hidden)
     for i in range(second.shape[0]):
         for k in range(second.shape[1]):
@@ -131,7 +128,7 @@ def forward_pass(layers: Layers, place: int) -> None:
 
 
 def backward_pass(layers: Layers, rows: Rows, row: int) -> None:
-    """Move all weights, once `output` holds the steps at the output nodes' sums.
+    """Move all weights but the numbers', once `output` holds the steps at the output nodes' sums.
 
     `hidden` is left holding the steps at the hidden nodes' sums.
     """
@@ -147,15 +144,34 @@ def backward_pass(layers: Layers, rows: Rows, row: int) -> None:
         for h in range(back.size):
             hidden[i, h] *= back[h] * (1 - hidden[i, h])
             back[h] = 0.0
-    for j in range(rows.numbers.shape[1]):
-        value = rows.numbers[row, j]
-        for node in range(at_hidden.size):
-            first[j, node] += value * at_hidden[node]
+    for node in range(at_hidden.size):
+        first[-1, node] += at_hidden[node]
     for j in range(rows.ones.shape[1]):
         column = rows.ones[row, j]
         if column >= 0:
             for node in range(at_hidden.size):
                 first[column, node] += at_hidden[node]
+
+
+def catch_up(layers: Layers, rows: Rows, n_steps: int) -> None:
+    """Move the numbers' weights. Four steps at once share the cost of reading and writing them."""
+    first, steps, picked, x = layers.first, layers.steps, layers.picked, rows.numbers
+    for at in range(0, n_steps, 4):
+        for j in range(x.shape[1]):
+            values = (
+                x[picked[at], j],
+                x[picked[at + 1], j],
+                x[picked[at + 2], j],
+                x[picked[at + 3], j],
+            )
+            for node in range(first.shape[1]):
+                total = first[j, node]
+                for u in range(4):
+                    total += values[u] * steps[at + u, node]
+                first[j, node] = total
+    for at in range(n_steps):
+        for node in range(steps.shape[1]):
+            steps[at, node] = 0.0
 
 
 @compiled
@@ -173,14 +189,16 @@ def train_rows(
 
     `answers` receives the networks' mean output at each visit.
     """
-    output, mean, n_used = layers.output, layers.mean, 0
+    output, mean, n_used, n_steps = layers.output, layers.mean, 0, 0
     n_networks, n_classes = output.shape
     for visit in range(visits.size):
         row, place = visits[visit], visit % AHEAD
         label, stop = rows.labels[row], min(visit - place + AHEAD, visits.size)
         if place == 0:
+            catch_up(layers, rows, n_steps)
             sum_ahead(layers, rows, visits, visit, stop)
-        forward_pass(layers, place)
+            n_steps = 0
+        forward_pass(layers, rows, row, place)
         for k in range(n_classes):
             total = 0.0
             for i in range(n_networks):
@@ -197,5 +215,9 @@ def train_rows(
         backward_pass(layers, rows, row)
         for later in range(visit + 1, stop):
             correct_ahead(layers, rows, row, visits[later], later % AHEAD)
-        n_used += 1
+        layers.picked[n_steps] = row
+        for node in range(layers.all_hidden.size):
+            layers.steps[n_steps, node] = layers.all_hidden[node]
+        n_used, n_steps = n_used + 1, n_steps + 1
+    catch_up(layers, rows, n_steps)
     return n_used

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from math import prod
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from incremental.networks.row_loop import AHEAD, Layers, Rows, train_rows
 
 # Python sees Ctrl-C only between calls of the compiled loop, so each call visits this many weights.
 _WEIGHTS_A_CALL = 2**26
+_PRODUCTS = 2**18  # BLAS would give a larger product to threads, which stall on a busy machine
 _LINE = 8  # the numbers in a cache line of 64 bytes
 
 
@@ -73,33 +75,38 @@ def train_networks(
 
 def _listed(inputs: Inputs) -> tuple[NDArray, NDArray]:
     """The `numbers` and `ones` of `Rows`."""
-    n_rows, n_inputs = inputs.shape
-    constant = np.full((n_rows, 1), n_inputs, dtype=np.intp)
+    n_rows = inputs.shape[0]
     if not issparse(inputs):
-        return np.ascontiguousarray(inputs, dtype=float), constant
+        return np.ascontiguousarray(inputs, dtype=float), np.zeros((n_rows, 0), dtype=np.intp)
     values, columns = inputs.data.reshape(n_rows, -1), inputs.indices.reshape(n_rows, -1)
     p = np.cumprod((columns == np.arange(columns.shape[1])).all(axis=0)).sum()
-    return values[:, :p].copy(), np.hstack([np.where(values, columns, -1)[:, p:], constant])
+    return values[:, :p].copy(), np.where(values, columns, -1)[:, p:].astype(np.intp)
 
 
 def _as_layers(networks: Networks, n_numbers: int) -> Layers:
     """A copy of the weights as the compiled loop takes them."""
     (count, n_hidden, n_columns), n_nodes = networks.hidden_weights.shape, networks.n_nodes
-    first, sums, (flat,) = (_aligned_zeros(n_rows, n_nodes) for n_rows in (n_columns, AHEAD, 1))
+    first, flat = _aligned_zeros(n_columns, n_nodes), _aligned_zeros(n_nodes)
+    sums = _aligned_zeros(1 + AHEAD * n_numbers * len(flat) // _PRODUCTS, AHEAD, n_nodes)
     first[:, :n_nodes] = networks.hidden_weights.reshape(n_nodes, n_columns).T
     second, bias = networks.output_weights[..., :-1].copy(), networks.output_weights[..., -1].copy()
     hidden, output = flat[:n_nodes].reshape(count, n_hidden), np.zeros(bias.shape)
-    room = np.zeros(networks.n_classes), np.zeros(n_hidden), _aligned_zeros(AHEAD, n_nodes)
-    waiting = np.zeros((n_numbers, AHEAD))
-    return Layers(first, second, bias, waiting, sums, hidden, output, flat, output.ravel(), *room)
+    room = np.zeros(networks.n_classes), np.zeros(n_hidden)
+    ahead = (
+        np.zeros((n_numbers, AHEAD)),
+        sums,
+        np.zeros(AHEAD, np.intp),
+        _aligned_zeros(AHEAD, n_nodes),
+    )
+    return Layers(first, second, bias, *ahead, hidden, output, flat, output.ravel(), *room)
 
 
-def _aligned_zeros(n_rows: int, least_width: int) -> NDArray:
+def _aligned_zeros(*shape: int) -> NDArray:
     """Rows padded to whole cache lines. A vector load that straddles two lines costs double."""
-    width = least_width + -least_width % _LINE
-    room = np.zeros(n_rows * width + _LINE)
+    shape = *shape[:-1], shape[-1] + -shape[-1] % _LINE
+    room = np.zeros(prod(shape) + _LINE)
     start = -(room.ctypes.data // 8) % _LINE
-    return room[start : start + n_rows * width].reshape(n_rows, width)
+    return room[start : start + prod(shape)].reshape(shape)
 
 
 def _from_layers(layers: Layers) -> Networks:

@@ -17,10 +17,11 @@ def remembers_lost_classes(reserved_weights: ArrayLike, lost: ArrayLike) -> bool
     return bool(np.size(lost) == 0 or np.all(totals[np.asarray(lost)] != 0))
 
 
-def mean_f_measure(output: NDArray, labels: NDArray, weights: NDArray | None = None) -> float:
-    """The mean F-measure of an (n, C) output, over the classes among `labels`."""
-    confusion = confusion_counts(labels, output.argmax(axis=1), output.shape[1], weights)
-    return float(f_measure(confusion)[confusion.any(axis=1)].mean())
+def mean_f_measures(answers: list[NDArray], labels: NDArray, weights: NDArray | None) -> NDArray:
+    """The mean F-measure of each (n,) set of answers, over the classes among `labels`."""
+    n_classes = 1 + max(np.max(answers), labels.max())
+    confusions = np.array([confusion_counts(labels, own, n_classes, weights) for own in answers])
+    return np.asarray(f_measure(confusions)[:, confusions[0].any(axis=1)].mean(axis=1))
 
 
 def select_networks(
@@ -40,14 +41,15 @@ def select_networks(
     selected: list[int] = []
     reserved, total = list(range(len(outputs))), np.zeros(outputs.shape[1:])
     while len(selected) < count:
-        scores = {
-            network: mean_f_measure(total + outputs[network], labels, row_weights)
+        allowed = [
+            network
             for network in reserved
             if remembers_lost_classes(impact[[i for i in reserved if i != network]], lost)
-        }
-        if not scores:
+        ]
+        if not allowed:
             break
-        worst = min(scores, key=scores.__getitem__)
+        answers = [(total + outputs[network]).argmax(axis=1) for network in allowed]
+        worst = allowed[mean_f_measures(answers, labels, row_weights).argmin()]
         selected.append(worst)
         reserved.remove(worst)
         total += outputs[worst]
