@@ -157,13 +157,9 @@ def catch_up(layers: Layers, rows: Rows, n_steps: int) -> None:
     """Move the numbers' weights. Four steps at once share the cost of reading and writing them."""
     first, steps, picked, x = layers.first, layers.steps, layers.picked, rows.numbers
     for at in range(0, n_steps, 4):
+        a, b, c, d = picked[at], picked[at + 1], picked[at + 2], picked[at + 3]
         for j in range(x.shape[1]):
-            values = (
-                x[picked[at], j],
-                x[picked[at + 1], j],
-                x[picked[at + 2], j],
-                x[picked[at + 3], j],
-            )
+            values = x[a, j], x[b, j], x[c, j], x[d, j]
             for node in range(first.shape[1]):
                 total = first[j, node]
                 for u in range(4):

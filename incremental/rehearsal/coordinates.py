@@ -11,6 +11,7 @@ from incremental.inputs.table import Table
 from incremental.rehearsal.density import shrink
 from incremental.rehearsal.encoding import SLOT_LENGTH, Encoding
 from incremental.rehearsal.learner import Learner, Summary
+from incremental.rehearsal.recalibration import recalibrated
 from incremental.rehearsal.relevance import earned_share
 from incremental.rehearsal.scales import Scales
 from incremental.rehearsal.sketch import Sketch
@@ -25,7 +26,7 @@ BACKFILL_PRIOR_ROWS = 5
 
 def adapted(learner: Learner, batch: CheckedBatch, rng: np.random.Generator) -> Learner:
     """With scales that suit the batch too, and a place for each of its categories and gaps."""
-    old, table = learner.encoding, batch.table
+    before, old, table = learner, learner.encoding, batch.table
     numbers = table.numbers[:, old.plain]
     # Every class counts alike, or a rare one would be squeezed into a tail.
     totals = learner.sketch.class_weights + batch.class_totals[1]
@@ -41,7 +42,8 @@ def adapted(learner: Learner, batch: CheckedBatch, rng: np.random.Generator) -> 
         categories = np.arange(table.n_categories)
         categories[len(old.category_columns) :] = -1
         learner = moved(learner, new, np.arange(new.n_numbers), categories)
-        learner = learner.with_sketch(backfilled(learner, old, first, batch))
+        if (filled := backfilled(learner, old, first, batch)) is not learner.sketch:
+            learner = recalibrated(before, learner.with_sketch(filled))
     if is_due and len(table) and new.n_slots:
         learner = with_slot_length(learner, SLOT_LENGTH * earned_share(learner.summary, batch))
     return learner

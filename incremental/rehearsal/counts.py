@@ -1,7 +1,8 @@
 """Sparse counts of each class by value and by word, for columns of many values and for text."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from zlib import crc32
 
 import numpy as np
@@ -14,6 +15,8 @@ from incremental.inputs.text import words
 PRIOR_ROWS = 1.0
 """Imaginary rows of each term, which have the classes' usual shares."""
 BYTES_A_COUNT = 10
+
+_ANSWERS_AT_ONCE = 2**16  # cells times classes, which bounds the memory for their terms' lifts
 
 TERMS: dict[str, Callable[[str], Sequence[str]]] = {
     "values": lambda cell: [cell],
@@ -29,16 +32,17 @@ def term_lift(counts: NDArray, class_shares: NDArray) -> NDArray[np.float64]:
     return np.asarray(counts / (PRIOR_ROWS * class_shares))
 
 
-def cell_evidence(held: csr_array, lifts: csr_array) -> NDArray[np.float64]:
+def term_chances(lifts: NDArray) -> NDArray[np.float64]:
+    """(V, C) Each class's chance given each term, as a multiple of an even chance."""
+    return np.asarray((1 + lifts) / (1 + lifts.mean(axis=1, keepdims=True)))
+
+
+def cell_evidence(held: csr_array, lifts: NDArray) -> NDArray[np.float64]:
     """(n, C) The log of the mean of its terms' chances, for each cell. An even chance gives 0.
 
     `held` (n, V) says which terms each cell has, and `lifts` (V, C) is their `term_lift`.
     """
-    n_classes = lifts.shape[1]
-    floors = 1 / (1 + lifts @ np.full(n_classes, 1 / n_classes))
-    scaled = csr_array((floors[held.indices], held.indices, held.indptr), held.shape)
-    sums = (scaled @ lifts).toarray() + (held @ floors)[:, None]
-    return np.log(ratio(sums, np.diff(held.indptr)[:, None], 1))
+    return np.log(ratio(held @ term_chances(lifts), np.diff(held.indptr)[:, None], 1))
 
 
 def covered(evidence: NDArray, counted_rows: NDArray, class_rows: NDArray) -> NDArray[np.float64]:
@@ -48,7 +52,7 @@ def covered(evidence: NDArray, counted_rows: NDArray, class_rows: NDArray) -> ND
     return np.asarray(mean + coverage / coverage.max() * (evidence - mean))
 
 
-def hashed(terms: Sequence[str]) -> NDArray[np.int64]:
+def hashed(terms: Iterable[str]) -> NDArray[np.int64]:
     return np.fromiter((crc32(term.encode(errors="replace")) for term in terms), np.int64)
 
 
@@ -74,27 +78,30 @@ class Tally:
 
     def terms(self, cells: NDArray) -> tuple[NDArray[np.int64], csr_array]:
         """The keys that some cells hold, and the matrix (n, keys) of which holds which."""
-        known = {cell: hashed(TERMS[self.kind](cell) if cell else []) for cell in set(cells)}
-        each = [known[cell] for cell in cells]
-        keys, places = np.unique(np.concatenate([hashed([]), *each]), return_inverse=True)
-        starts = np.cumsum([0, *map(len, each)])
-        return keys, csr_array((np.ones(len(places)), places, starts), (len(each), len(keys)))
+        split = {cell: TERMS[self.kind](cell) if cell else [] for cell in set(cells)}
+        each, found = [split[cell] for cell in cells], dict[str, int]()
+        places = [found.setdefault(term, len(found)) for terms in each for term in terms]
+        starts = np.array([0, *accumulate(map(len, each))])
+        held = np.ones(len(places)), np.array(places, dtype=np.intp), starts
+        return hashed(found), csr_array(held, (len(each), len(found)))
 
-    def by_term(self, keys: NDArray) -> csr_array:
+    def by_term(self, keys: NDArray) -> NDArray[np.float64]:
         """(keys, C) The `term_lift` of each."""
         first, last = (np.searchsorted(self.keys, keys.astype("u4"), s) for s in ("left", "right"))
-        starts = np.append(0, np.cumsum(last - first))
-        at = np.repeat(first - starts[:-1], last - first) + np.arange(starts[-1])
-        classes = self.classes[at].astype(np.intp)
-        lifts = term_lift(self.counts[at], self.rows[classes] / self.rows.sum())
-        return csr_array((lifts, classes, starts), (len(keys), len(self.rows)))
+        terms = np.arange(len(keys)).repeat(last - first)
+        at = (last - (last - first).cumsum())[terms] + np.arange(len(terms))
+        classes, lifts = self.classes[at], np.zeros((len(keys), len(self.rows)))
+        lifts[terms, classes] = term_lift(self.counts[at], self.rows[classes] / self.rows.sum())
+        return lifts
 
     def evidence(self, cells: NDArray | None, n_rows: int, class_rows: NDArray) -> NDArray:
         """(n, C) A gap says nothing."""
-        if cells is None or not len(self.keys):
+        if cells is None or not (n_rows and len(self.keys)):
             return np.zeros((n_rows, len(class_rows)))
-        keys, held = self.terms(cells)
-        return covered(cell_evidence(held, self.by_term(keys)), self.rows, class_rows)
+        step = 1 + _ANSWERS_AT_ONCE // len(class_rows)
+        parts = (self.terms(cells[at : at + step]) for at in range(0, len(cells), step))
+        found = np.concatenate([cell_evidence(held, self.by_term(keys)) for keys, held in parts])
+        return covered(found, self.rows, class_rows)
 
     def added(self, cells: NDArray, labels: NDArray, weights: NDArray) -> "Tally":
         (keys, held), shape = self.terms(cells), (len(labels), len(self.rows))

@@ -138,7 +138,8 @@ class Density:
         for at in range(0, len(vectors), step):
             each = self._by_cluster(vectors[at : at + step])
             best = np.maximum.reduceat(each, starts, axis=1)
-            each = np.exp(np.maximum(each - best[:, self.classes], -50))
+            each -= best.take(self.classes, axis=1)
+            np.exp(np.maximum(each, -50, out=each), out=each)
             logs[at : at + step, self.present] = best + np.log(
                 np.add.reduceat(each, starts, axis=1)
             )
@@ -154,10 +155,14 @@ class Density:
         excess = rotated @ self.low_ranks.reshape(n_classes * rank, p).T
         excess = excess.reshape(len(vectors), n_classes, rank)
         squares = rotated**2 @ self.diagonals.T - np.einsum("ncr,ncr->nc", excess, excess)
-        distances = squares[:, self.classes] - (2 * rotated) @ self.pulls.T + self.norms
+        distances = (-2 * rotated) @ self.pulls.T
+        distances += squares.take(self.classes, axis=1)
+        distances += self.norms
         logs = student_log_density(np.maximum(distances, 0), self.log_volumes[self.classes], p)
-        on = np.flatnonzero(vectors[:, p:].any(axis=0))
-        return np.asarray(logs + vectors[:, p + on] @ self.log_odds[on] + self.log_shares)
+        logs += self.log_shares
+        if len(on := np.flatnonzero(vectors[:, p:].any(axis=0))):
+            logs += vectors[:, p + on] @ self.log_odds[on]
+        return logs
 
 
 def _rotated(numbers: NDArray, bases: list[NDArray]) -> NDArray:
@@ -191,13 +196,12 @@ def _precision(own: Bells, spectrum: NDArray) -> tuple[NDArray, ...]:
     unexplained = max(own.squares.sum() - (own.roots**2).sum(), 0) / (spectrum.sum() + 1e-12)
     diagonal = 1 / ((prior + unexplained) / (prior + freedom) * spectrum + BLUR)
     roots = own.roots * np.sqrt(diagonal / (prior + freedom))
-    low_rank = np.zeros((min(RANK, p), p), dtype=np.float32)
-    axes = principal_axes(roots, RANK) if len(roots) > len(low_rank) else roots
-    core = np.linalg.cholesky(np.eye(len(axes)) + axes.astype(float) @ axes.T)
-    low_rank[: len(axes)] = np.linalg.inv(core).astype("f") @ axes * np.sqrt(diagonal)
+    axes, low_rank = principal_axes(roots, RANK), np.zeros((min(RANK, p), p), dtype=np.float32)
+    stretches = 1 + (axes**2).sum(axis=1)  # of the variance along each, as they are orthogonal
+    low_rank[: len(axes)] = axes * np.sqrt(diagonal) / np.sqrt(stretches)[:, None]
     centers = own.centers
     pulls = centers * diagonal - centers @ low_rank.T @ low_rank
-    log_volume = np.log(core.diagonal(), dtype="f").sum() - np.log(diagonal).sum() / 2
+    log_volume = (np.log(stretches).sum() - np.log(diagonal).sum()) / 2
     return diagonal, low_rank, log_volume, pulls, (pulls * centers).sum(axis=1)
 
 

@@ -18,9 +18,10 @@ from incremental.rehearsal.coordinates import SAMPLE, moved, on_scales, with_slo
 from incremental.rehearsal.counts import Tally, pruned
 from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.learner import Learner, Summary
-from incremental.rehearsal.learning import Settings, challenged, reviewed, room_of, taken_bytes
+from incremental.rehearsal.learning import Settings, reviewed, room_of, taken_bytes
 from incremental.rehearsal.network import Network
 from incremental.rehearsal.novelty import Reference
+from incremental.rehearsal.recalibration import challenged, recalibrated
 from incremental.rehearsal.sketch import Clusters, Sketch, joined, regrouped
 from incremental.rehearsal.training import draw_rows
 
@@ -32,12 +33,13 @@ def take_classes(learner: Learner, source: NDArray) -> Learner:
     """Class k was class `source[k]`, or is new where that is -1."""
     places = np.full(learner.sketch.n_classes, -1)
     places[source[source >= 0]] = np.flatnonzero(source >= 0)
-    return replace(
+    taken = replace(
         learner.with_sketch(learner.sketch.take_classes(source)),
         network=learner.network.take_classes(source),
         tallies=tuple(tally.regrouped(places, len(source)) for tally in learner.tallies),
         reference=learner.reference.regrouped(places),
     )
+    return recalibrated(learner, taken, places) if (places < 0).any() else taken
 
 
 def join_classes(
@@ -48,19 +50,21 @@ def join_classes(
     parts = [[learner.sketch[k] for k in own] for own in members]
     tallies = tuple(tally.regrouped(groups, len(parts)) for tally in learner.tallies)
     first = take_classes(learner, np.unique(groups, return_index=True)[1])
-    first = replace(first, tallies=tallies, reference=learner.reference.regrouped(groups))
+    both = _with_clusters(replace(first, tallies=tallies), parts, like, settings, rng)
     alone = summed_by(np.ones(len(groups)), groups) == 1
-    return reviewed(_with_clusters(first, parts, like, settings, rng), alone * 1.0, settings, rng)
+    return reviewed(recalibrated(learner, both, groups), alone * 1.0, settings, rng)
 
 
 def take_columns(learner: Learner, change: Relayout) -> Learner:
     encoding = learner.encoding.take(change.numbers, change.schema.empty_table)
-    learner = moved(learner, encoding, change.numbers, change.categories)
+    taken = moved(learner, encoding, change.numbers, change.categories)
     places = change.places[[tally.column for tally in learner.tallies]].tolist()
     kept = [at for at, place in enumerate(places) if place >= 0]
-    return learner.with_tallies(
-        tuple(replace(learner.tallies[at], column=places[at]) for at in kept), kept
-    )
+    tallies = tuple(replace(learner.tallies[at], column=places[at]) for at in kept)
+    taken = taken.with_tallies(tallies, kept)
+    widths = tuple(part.shape[1] for part in change.before.parts)
+    is_as_wide = widths == (len(change.numbers), len(change.coded))
+    return taken if is_as_wide else recalibrated(learner, taken)
 
 
 def within(
@@ -125,7 +129,7 @@ def merged(sides: list[Side[Learner]], settings: Settings, rng: np.random.Genera
     reference = Reference.empty()
     for site in sites:  # the smaller site gives fewer scores
         own = site.reference.latest(np.full(len(totals), 2 * site.n_rows / both.n_rows))
-        reference += challenged(own, site.sketch.class_rows, both, rng)
+        reference += challenged(own, site.sketch.class_rows, both)
     return replace(both, reference=reference)
 
 

@@ -108,15 +108,19 @@ class Learner:
         """(n, C) Under equal priors."""
         return pooled_logs(opinions.logs, self.pool.weights)
 
-    def strangeness(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
-        """(3, n) As a `Reference` keeps it."""
-        # Without the volumes, a score depends neither on the scales nor on how wide a class is.
+    @property
+    def heights(self) -> NDArray[np.float64]:
+        """(C,) With these, a likelihood depends neither on the scales nor on a class's width."""
         density, heights = self.summary.density, np.zeros(self.sketch.n_classes)
         heights[density.present] = density.log_volumes
+        return heights
+
+    def strangeness(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
+        """(3, n) As a `Reference` keeps it."""
         # The network has no say: no rows are held out from it, to show what doubt is usual.
         weights = self.pool.weights[1:] + LEAST_SAY
         opinion = opinions.logs[:, :, 1:] @ (weights / weights.sum())
-        scores = strangeness(opinions.likelihoods + heights, opinion)
+        scores = strangeness(opinions.likelihoods + self.heights, opinion)
         return np.vstack([scores, table.text_lengths])
 
     def novelty(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:

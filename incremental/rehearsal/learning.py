@@ -1,5 +1,6 @@
 """What a labeled batch does to the default learner. Every step returns a new one."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -16,8 +17,9 @@ from incremental.rehearsal.counts import BYTES_A_COUNT, TERMS, Tally, pruned
 from incremental.rehearsal.grouping import LEAST_ROWS
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.network import class_offsets
-from incremental.rehearsal.novelty import Reference, with_rivals
-from incremental.rehearsal.training import Rows, n_steps, rehearsed, rows_like
+from incremental.rehearsal.novelty import Reference
+from incremental.rehearsal.recalibration import challenged
+from incremental.rehearsal.training import Rows, batch_shares, n_steps, rehearsed
 
 MANY_VALUES = 64
 """A column of categories is counted once it has had this many."""
@@ -25,10 +27,10 @@ COARSE = 1 / 8
 """A class of too few rows to hide one is rounded to this, on the common scale."""
 STALENESS = 8
 """A batch that adds 1% to a class drops about this percentage of its old scores."""
-MUCH = 1 / 8
-"""The share that a batch's rows are of their classes, on average, if it changes the sketch much."""
-FOLDS, ENOUGH_SCORES = 10, 200
-"""One row in `FOLDS` is held out to calibrate novelty; short of enough, the others in turn."""
+HELD_OUT = 1 / 8
+"""The most of their classes that the rows held out to calibrate novelty may be, on average."""
+ENOUGH_SCORES = 200
+"""Short of these, a batch has more of its rows held out in turn, and stale scores are kept."""
 REVIEW_STEPS, REVIEW_EPOCHS = 60, 4
 """A network that learns from the sketch alone has at most these steps in at least these epochs."""
 
@@ -66,9 +68,7 @@ def tested(learner: Learner, opinions: NDArray, labels: NDArray, weights: NDArra
     # As in training, a class counts by the root of its weight, so that rare ones have a say.
     weights = weights / np.sqrt(np.bincount(labels, weights)[labels])
     masses = np.bincount(labels, weights, learner.sketch.n_classes)
-    # A lone row's own class would be all of its batch, so small batches lean on the usual shares.
-    usual = learner.sketch.class_weights / learner.sketch.class_weights.sum()
-    offsets = class_offsets(masses / weights.mean() + 30 * usual)
+    offsets = class_offsets(batch_shares(masses, len(labels), learner.sketch.class_weights))
     return replace(learner, pool=learner.pool.tested(opinions, labels, weights, offsets))
 
 
@@ -146,29 +146,33 @@ def summarized(
 ) -> Learner:
     """The rows are `absorbed`, and novelty's reference drops the scores that they make stale.
 
-    The forecast has scored them already. But where a batch is `MUCH` of its classes, they then
-    seemed stranger than the next row will, so some are scored again.
+    The forecast has scored them already. But where a batch is over `HELD_OUT` of its classes, they
+    then seemed stranger than the next row will, so some are scored again, in smaller folds.
     """
-    before, counts, n = learner.sketch.class_rows, batch.class_counts, len(rows.labels)
+    before, counts = learner.sketch.class_rows, batch.class_counts
     old, news = learner.reference, ratio(counts, before + counts)
-    if counts @ news > MUCH * n:
-        learner, fresh = absorbed_and_scored(learner, batch, rows, budget, rng)
-        old = old.latest((1 - news) ** STALENESS)
-        return replace(learner, reference=challenged(old, before, learner, rng) + fresh)
+    n_folds, kept = math.ceil(news[rows.labels].mean() / HELD_OUT), (1 - news) ** STALENESS
+    if n_folds > 1:
+        learner, fresh = absorbed_and_scored(learner, batch, rows, n_folds, budget, rng)
+        return replace(learner, reference=challenged(old.latest(kept), before, learner) + fresh)
     learner = absorbed(learner, batch, rows, budget, rng)
-    kept = (1 - n / (before.sum() + n)) ** STALENESS
-    old = old[-max(round(kept * len(old)), ENOUGH_SCORES) :]
-    return replace(learner, reference=challenged(old, before, learner, rng))
+    old = old.latest(np.maximum(kept, ENOUGH_SCORES / max(len(old), 1)))
+    return replace(learner, reference=challenged(old, before, learner))
 
 
 def absorbed_and_scored(
-    learner: Learner, batch: CheckedBatch, rows: Rows, budget: Budget, rng: np.random.Generator
+    learner: Learner,
+    batch: CheckedBatch,
+    rows: Rows,
+    n_folds: int,
+    budget: Budget,
+    rng: np.random.Generator,
 ) -> tuple[Learner, Reference]:
     """Each fold is scored once the other rows have been absorbed, until there are enough scores."""
     class_rows, n = learner.sketch.class_rows + batch.class_counts, len(rows.labels)
     enough = ENOUGH_SCORES * class_rows[batch.class_counts > 0].sum() / class_rows.sum()
     fresh, dealt = Reference.empty(), np.lexsort((rng.random(n), rows.labels))
-    for held in (dealt[at::FOLDS] for at in range(min(FOLDS, n))):
+    for held in (dealt[at::n_folds] for at in range(min(n_folds, n))):
         trial, others = learner, np.delete(np.arange(n), held)
         if len(others):
             trial = absorbed(learner, batch.take(others), rows.take(others), budget, rng)
@@ -179,20 +183,3 @@ def absorbed_and_scored(
         if len(fresh) >= enough:
             break
     return absorbed(trial, batch.take(held), rows.take(held), budget, rng), fresh
-
-
-def challenged(
-    reference: Reference, before: NDArray, learner: Learner, rng: np.random.Generator
-) -> Reference:
-    """With the doubt that the classes without rows `before` would have added to these rows.
-
-    They are gone, so a drawn row of the same class stands in for each.
-    """
-    is_new = (before == 0) & (learner.sketch.class_rows > 0)
-    if not (is_new.any() and len(reference)):
-        return reference
-    vectors = rows_like(learner.sketch, learner.encoding, reference.classes, rng).vectors
-    opinion = learner.sketch_opinion(learner.summary.density.log_likelihoods(vectors))
-    leads = opinion[:, is_new] - opinion[:, ~is_new].max(axis=1, keepdims=True)
-    distances, doubts, lengths = reference.scores
-    return replace(reference, scores=np.array([distances, with_rivals(doubts, leads), lengths]))

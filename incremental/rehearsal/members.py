@@ -11,7 +11,7 @@ from incremental.core.state import State
 from incremental.inputs.arrays import ratio
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
-from incremental.rehearsal.counts import TERMS, Tally, hashed
+from incremental.rehearsal.counts import TERMS, Tally, hashed, term_chances
 from incremental.rehearsal.drift.memory import MEMBERS
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.memory import STUDENT_SHARE, Memory
@@ -76,9 +76,8 @@ def _telling_terms(tally: Tally, table: Table, best: NDArray, second: NDArray) -
     cells = table.strings.get(tally.column, [None] * len(table))
     for cell, one, other in zip(cells, best, second, strict=True):
         terms = [] if cell is None else TERMS[tally.kind](cell)
-        lifts = tally.by_term(hashed(terms)).toarray()
-        leads = (lifts[:, one] - lifts[:, other]) / (1 + lifts.mean(axis=1))
-        found.append(_strongest(list(terms), leads))
+        chances = term_chances(tally.by_term(hashed(terms)))
+        found.append(_strongest(list(terms), chances[:, one] - chances[:, other]))
     return found
 
 

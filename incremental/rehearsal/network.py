@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import softmax
 from tqdm import tqdm
 
 from incremental.inputs.arrays import rearranged
@@ -67,9 +66,10 @@ def gradients(
 ) -> list[NDArray]:
     """Of the summed cross-entropy of softmax(logits + offsets), for each layer."""
     *outputs, logits = activations(layers, inputs)
-    logits += offsets
+    logits = np.asfortranarray(logits + offsets)  # sums of few columns are slow
     # The floor keeps denormal numbers, which are slow, out of the products.
-    errors = softmax(np.maximum(logits - logits.max(axis=1, keepdims=True), -30), axis=1) - targets
+    odds = np.exp(np.maximum(logits - logits.max(axis=1, keepdims=True), -30))
+    errors = odds / odds.sum(axis=1, keepdims=True) - targets
     found = [outputs[-1].T @ errors]
     for weights, output, below in zip(layers[:0:-1], outputs[:0:-1], outputs[-2::-1], strict=True):
         errors = errors @ weights.T
@@ -105,7 +105,8 @@ class Network:
         return cls((*hidden, np.zeros((n_hidden, n_classes), dtype=np.float32)), n_ramps)
 
     def inputs(self, vectors: NDArray, encoding: Encoding) -> NDArray[np.float32]:
-        knots = np.linspace(0, len(SHARES) - 1, self.n_ramps + 1).round().astype(int)
+        span = (len(SHARES) - 1) / max(self.n_ramps, 1)
+        knots = [round(span * edge) for edge in range(self.n_ramps + 1)]
         rising = ramps(vectors[:, encoding.plain], encoding.scales.levels[:, knots].astype("f"))
         flat = rising.reshape(len(vectors), rising.shape[1] * self.n_ramps)
         return np.hstack([np.ones((len(vectors), 1), dtype=np.float32), vectors, flat])

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
+from incremental.inputs.arrays import ratio
 from incremental.monitoring.calibration import SCORES_KEPT, conformal_rank, scores_due
 
-DOUBT_WEIGHT, ON_A_BORDER = 2.0, 0.2
+DOUBT_WEIGHT, ON_A_BORDER = 3.0, 0.2
 """Doubt's p-value is raised by the latter, since ordinary rows too may lie between two classes."""
 ALIKE = 1 / 4
 """The share of the rows that a score is ranked among. Without text all lengths tie, at 0."""
@@ -39,11 +39,17 @@ def ranks_by_length(scores: NDArray, known: NDArray) -> NDArray[np.float64]:
     return ranks
 
 
-def with_rivals(doubt: NDArray, leads: NDArray) -> NDArray[np.float64]:
-    """(n,) Doubt with R more classes, from their log odds (n, R) against the best one so far."""
-    ordered = np.sort(np.pad(leads, [(0, 0), (0, 1)]), axis=1)
-    rivals = np.column_stack([doubt, ordered[:, :-1]])
-    return np.asarray(np.logaddexp.reduce(rivals, axis=1) - ordered[:, -1])
+def transported(scores: NDArray, before: NDArray, after: NDArray) -> NDArray[np.float64]:
+    """(n,) Each score follows its quantile from one sample to another of the same size.
+
+    It keeps its gap to that quantile, narrowed as far as the sample has narrowed.
+    """
+    ranks = np.argsort(np.argsort(scores, kind="stable"))
+    at = (2 * ranks + 1) * len(before) // (2 * len(scores))
+    was, now = (np.abs(sample - np.median(sample)).mean() for sample in (before, after))
+    return np.asarray(
+        np.sort(after)[at] + ratio(now, was).clip(0, 1) * (scores - np.sort(before)[at])
+    )
 
 
 @dataclass(frozen=True)
@@ -73,9 +79,15 @@ class Reference:
 
     def latest(self, shares: NDArray) -> "Reference":
         """These shares (C,) of each class's rows."""
-        ages = pd.Series(self.classes).groupby(self.classes).cumcount(ascending=False).to_numpy()
         counts = np.bincount(self.classes, minlength=len(shares))
-        return self[ages + 0.5 <= (shares * counts)[self.classes]]
+        places = np.argsort(np.argsort(self.classes, kind="stable"))
+        n_later = counts.cumsum()[self.classes] - 1 - places
+        return self[n_later + 0.5 <= (shares * counts)[self.classes]]
+
+    def moved(self, before: NDArray, after: NDArray) -> "Reference":
+        """As the `strangeness` (2, m) of some similar rows has."""
+        scores = map(transported, self.scores[:2], before, after)
+        return Reference(np.array([*scores, self.scores[2]]), self.classes)
 
     def regrouped(self, places: NDArray) -> "Reference":
         """Class k becomes `places[k]`, or goes where that is -1."""

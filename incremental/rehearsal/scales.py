@@ -82,11 +82,12 @@ class Scales(Frozen):
 
     def snapped(self, scaled: NDArray) -> NDArray:
         """A value whose nearest knot is a tie moves to it, so that drawn counts are whole."""
-        scaled = scaled.copy()
-        for column in np.flatnonzero(self.ties.any(axis=1)):
-            levels, values = self.levels[column], scaled[:, column]
-            nearest = np.searchsorted((levels[1:] + levels[:-1]) / 2, values)
-            scaled[:, column] = np.where(self.ties[column, nearest], levels[nearest], values)
+        scaled, tied = scaled.copy(), np.flatnonzero(self.ties.any(axis=1))
+        values, levels = scaled.take(tied, axis=1), self.levels[tied].astype(scaled.dtype)
+        borders = np.ascontiguousarray((levels[:, 1:] + levels[:, :-1]).T / 2)
+        nearest = (values > borders[:, None]).sum(axis=0, dtype=np.int8)
+        nearest = nearest + len(SHARES) * np.arange(len(tied))
+        scaled[:, tied] = np.where(self.ties[tied].take(nearest), levels.take(nearest), values)
         return scaled
 
     def are_outgrown(self, numbers: NDArray, weights: NDArray) -> bool:

@@ -5,7 +5,8 @@ import pandas as pd
 import pytest
 from scipy.stats import combine_pvalues, kstest
 from sklearn.base import clone
-from sklearn.datasets import make_blobs
+from sklearn.datasets import load_digits, make_blobs
+from sklearn.utils import shuffle
 
 from incremental import SFLClassifier
 from incremental.rehearsal.novelty import (
@@ -13,7 +14,7 @@ from incremental.rehearsal.novelty import (
     combined,
     ranks_by_length,
     strangeness,
-    with_rivals,
+    transported,
 )
 from tests.estimators import fruit
 
@@ -26,8 +27,8 @@ def test_strangeness_by_hand():
 
 
 def test_ranks_combine_by_fishers_method():
-    """Doubt counts twice, and its p-value of 0.4 is raised by 0.2."""
-    fisher = combine_pvalues([0.1, 0.6, 0.6], "fisher").statistic
+    """Doubt counts three times, and its p-value of 0.4 is raised by 0.2."""
+    fisher = combine_pvalues([0.1, 0.6, 0.6, 0.6], "fisher").statistic
     assert combined(np.array(0.9), np.array(0.6)) == pytest.approx(fisher / 2)
 
 
@@ -64,9 +65,11 @@ def test_known_rows_are_about_uniform_and_strangers_stand_out(n_batches):
     assert model.novelty(fruit("plum")[0]).min() > 0.99
 
 
-def test_new_rivals_add_their_odds_to_the_doubt():
-    found = with_rivals(np.log([0.1, 0.1]), np.log([[0.2, 0.3], [1, 3]]))
-    assert np.exp(found) == pytest.approx([0.1 + 0.2 + 0.3, (0.1 + 1 + 1) / 3])
+def test_scores_follow_their_quantiles():
+    scores, before = np.array([4.0, 0, 2]), np.array([1.0, 2, 3])
+    assert transported(scores, before, np.array([30.0, 10, 20])) == pytest.approx([31, 9, 20])
+    assert transported(scores, before, np.array([5, 5.5, 6])) == pytest.approx([6.5, 4.5, 5.5])
+    assert transported(scores, before, np.full(3, 7.0)) == pytest.approx([7, 7, 7])
 
 
 def test_a_reference_keeps_each_classes_latest_and_follows_the_classes():
@@ -88,6 +91,31 @@ def test_ranks_stay_uniform_when_overlapping_classes_come_one_by_one(join):
     novelty = model.novelty(X[2000:])
     assert novelty.mean() == pytest.approx(0.5, abs=0.08)
     assert np.mean(novelty > 0.95) == pytest.approx(0.05, abs=0.03)
+
+
+@pytest.mark.parametrize("edit", ["retire", "drop_columns", "add_columns"])
+def test_ranks_stay_near_uniform_after_an_edit(edit):
+    """Drawn rows only approximate the move, hence a wider margin than for learning alone."""
+    X, y = shuffle(*load_digits(return_X_y=True, as_frame=True), random_state=0)
+    model = SFLClassifier(max_epochs=1, random_state=0)
+    some, fresh = list(X)[::2], X[1200:]
+    model.fit(X[:1100].drop(columns=some * (edit == "add_columns")), y[:1100])
+    if edit == "retire":
+        for digit in range(8):
+            model = model.retire(digit)
+        fresh = fresh[y[1200:] >= 8]
+    elif edit == "drop_columns":
+        model, fresh = model.drop_columns(some), fresh.drop(columns=some)
+    else:
+        model = model.add_columns(some).partial_fit(X[1100:1200], y[1100:1200])
+    assert model.novelty(fresh).mean() == pytest.approx(0.5, abs=0.1)
+
+
+def test_classes_that_are_joined_no_longer_count_as_rivals():
+    X, y = make_blobs(3000, 4, centers=[[0] * 4, [0.5] * 4, [9] * 4, [9.5] * 4], random_state=0)
+    model = SFLClassifier(max_epochs=1, random_state=0).fit(X[:2000], y[:2000])
+    novelty = model.relabel({1: 0, 3: 2}).novelty(X[2000:])
+    assert novelty.mean() == pytest.approx(0.5, abs=0.1)
 
 
 def test_a_batch_of_strangers_raises_an_alarm():

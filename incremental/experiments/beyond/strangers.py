@@ -69,5 +69,5 @@ EXPERIMENT = Experiment(
     "How well novelty finds classes that were never taught",
     run,
     runs=5,
-    cases=("news", "glosses", "optdigits", "page-blocks", "soybean", "splice", "vehicle"),
+    cases=("news", "glosses", "car", "optdigits", "page-blocks", "soybean", "splice", "vehicle"),
 )
