@@ -47,9 +47,8 @@ def transported(scores: NDArray, before: NDArray, after: NDArray) -> NDArray[np.
     ranks = np.argsort(np.argsort(scores, kind="stable"))
     at = (2 * ranks + 1) * len(before) // (2 * len(scores))
     was, now = (np.abs(sample - np.median(sample)).mean() for sample in (before, after))
-    return np.asarray(
-        np.sort(after)[at] + ratio(now, was).clip(0, 1) * (scores - np.sort(before)[at])
-    )
+    narrowing = ratio(now, was).clip(0, 1)
+    return np.asarray(np.sort(after)[at] + narrowing * (scores - np.sort(before)[at]))
 
 
 @dataclass(frozen=True)
