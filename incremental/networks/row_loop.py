@@ -133,10 +133,10 @@ def backward_pass(layers: Layers, rows: Rows, row: int) -> None:
     `hidden` is left holding the steps at the hidden nodes' sums.
     """
     first, second, bias, hidden = layers.first, layers.second, layers.bias, layers.hidden
-    steps, at_hidden, back = layers.output, layers.all_hidden, layers.back
+    at_output, at_hidden, back = layers.output, layers.all_hidden, layers.back
     for i in range(second.shape[0]):
         for k in range(second.shape[1]):
-            step = steps[i, k]
+            step = at_output[i, k]
             bias[i, k] += step
             for h in range(back.size):
                 back[h] += step * second[i, k, h]

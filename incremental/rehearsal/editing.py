@@ -33,12 +33,7 @@ def take_classes(learner: Learner, source: NDArray) -> Learner:
     """Class k was class `source[k]`, or is new where that is -1."""
     places = np.full(learner.sketch.n_classes, -1)
     places[source[source >= 0]] = np.flatnonzero(source >= 0)
-    taken = replace(
-        learner.with_sketch(learner.sketch.take_classes(source)),
-        network=learner.network.take_classes(source),
-        tallies=tuple(tally.regrouped(places, len(source)) for tally in learner.tallies),
-        reference=learner.reference.regrouped(places),
-    )
+    taken = _with_classes(learner, source, places)
     return recalibrated(learner, taken, places) if (places < 0).any() else taken
 
 
@@ -48,9 +43,8 @@ def join_classes(
     """Class k becomes class `groups[k]`, which others may become too."""
     members = (np.flatnonzero(groups == group).tolist() for group in np.unique(groups))
     parts = [[learner.sketch[k] for k in own] for own in members]
-    tallies = tuple(tally.regrouped(groups, len(parts)) for tally in learner.tallies)
-    first = take_classes(learner, np.unique(groups, return_index=True)[1])
-    both = _with_clusters(replace(first, tallies=tallies), parts, like, settings, rng)
+    first = _with_classes(learner, np.unique(groups, return_index=True)[1], groups)
+    both = _with_clusters(first, parts, like, settings, rng)
     alone = summed_by(np.ones(len(groups)), groups) == 1
     return reviewed(recalibrated(learner, both, groups), alone * 1.0, settings, rng)
 
@@ -145,6 +139,16 @@ def _filled(own: Sketch, other: Sketch, encoding: Encoding) -> Sketch:
     means, variances = np.where(lacking, mean.astype(np.float16), own.means), own.variances.copy()
     variances[:, slots] += lacking[slots] * variance
     return replace(own, means=means, variances=variances)
+
+
+def _with_classes(learner: Learner, source: NDArray, places: NDArray) -> Learner:
+    """Class k has the clusters and the output of `source[k]`. Counts and scores go to `places`."""
+    return replace(
+        learner.with_sketch(learner.sketch.take_classes(source)),
+        network=learner.network.take_classes(source),
+        tallies=tuple(tally.regrouped(places, len(source)) for tally in learner.tallies),
+        reference=learner.reference.regrouped(places),
+    )
 
 
 def _with_clusters(

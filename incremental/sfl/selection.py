@@ -17,9 +17,10 @@ def remembers_lost_classes(reserved_weights: ArrayLike, lost: ArrayLike) -> bool
     return bool(np.size(lost) == 0 or np.all(totals[np.asarray(lost)] != 0))
 
 
-def mean_f_measures(answers: list[NDArray], labels: NDArray, weights: NDArray | None) -> NDArray:
+def mean_f_measures(
+    answers: list[NDArray], labels: NDArray, n_classes: int, weights: NDArray | None
+) -> NDArray:
     """The mean F-measure of each (n,) set of answers, over the classes among `labels`."""
-    n_classes = 1 + max(np.max(answers), labels.max())
     confusions = np.array([confusion_counts(labels, own, n_classes, weights) for own in answers])
     return np.asarray(f_measure(confusions)[:, confusions[0].any(axis=1)].mean(axis=1))
 
@@ -49,7 +50,7 @@ def select_networks(
         if not allowed:
             break
         answers = [(total + outputs[network]).argmax(axis=1) for network in allowed]
-        worst = allowed[mean_f_measures(answers, labels, row_weights).argmin()]
+        worst = allowed[mean_f_measures(answers, labels, outputs.shape[2], row_weights).argmin()]
         selected.append(worst)
         reserved.remove(worst)
         total += outputs[worst]
