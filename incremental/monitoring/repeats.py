@@ -41,6 +41,10 @@ def _checksums(values: NDArray) -> NDArray[np.uint64]:
     return np.asarray(np.einsum("ij,j->i", words, factors))
 
 
+def _noise(seed: list[int]) -> NDArray[np.uint8]:
+    return np.random.default_rng(seed).integers(256, size=N_BITS // 8, dtype=np.uint8)
+
+
 @dataclass(frozen=True)
 class Fingerprints:
     """A digest of each recent batch, and one bit of each recent row, written over noise.
@@ -63,14 +67,11 @@ class Fingerprints:
         if len(batch.labels) < LEAST_ROWS:
             return False, self
         hashes = row_hashes(batch)
-        distinct = np.unique(hashes)
+        distinct = pd.unique(hashes)
         if len(distinct) < LEAST_ROWS:
             return False, self
         digest, *secret = np.frombuffer(blake2b(hashes.tobytes()).digest(), dtype=np.uint32)
-        if len(self.bits):
-            bits = np.unpackbits(self.bits)
-        else:
-            bits = np.random.default_rng(secret).integers(2, size=N_BITS, dtype=np.uint8)
+        bits = np.unpackbits(self.bits if len(self.bits) else _noise(secret))
         places, own = (distinct >> 1) % N_BITS, distinct & 1
         lost = len(distinct) * min(self.n_rows / (2 * N_BITS), MOST_OVERWRITTEN)
         reshuffled = (

@@ -10,13 +10,10 @@ Vector = Sequence[float] | NDArray
 
 def confidence(output: Vector, label: int) -> float:
     """δ: how far the true class's output is ahead of its strongest rival's."""
-    own = rival = 0.0
+    rival = 0.0
     for k, value in enumerate(output):
-        if k == label:
-            own = value
-        elif value > rival:
-            rival = value
-    return float(own - rival)
+        rival = max(rival, value * (k != label))
+    return float(output[label] - rival)
 
 
 def sampling_probability(output: Vector, label: int, class_shares: Vector) -> float:
@@ -25,11 +22,9 @@ def sampling_probability(output: Vector, label: int, class_shares: Vector) -> fl
     Takes the ensemble's output (C,) for the row, the index of its class, and each class's share
     of the batch.
     """
-    own = rarest = math.inf
-    for k, share in enumerate(class_shares):
-        if k == label:
-            own = share
+    rarest = math.inf
+    for share in class_shares:
         if 0 < share < rarest:
             rarest = share
     delta = confidence(output, label)
-    return 1.0 if delta < 0 else math.exp(-delta * (own / rarest))
+    return 1.0 if delta < 0 else math.exp(-delta * (class_shares[label] / rarest))

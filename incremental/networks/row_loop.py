@@ -14,7 +14,7 @@ from incremental.compiled import compiled
 from incremental.networks.dys import sampling_probability
 from incremental.networks.ncl import ncl_gradient
 
-AHEAD = 16
+AHEAD = 24
 """Rows whose sums are computed in one matrix product. A multiple of four."""
 
 _TAYLOR = tuple(1 / math.factorial(power) for power in range(9, -1, -1))
@@ -29,8 +29,10 @@ class Layers(NamedTuple):
     """(M, C, H)"""
     bias: NDArray
     """(M, C)"""
+    grouped: NDArray
+    """(G, W, M H) A view of `first` that starts with the p numbers' weights, in G groups."""
     waiting: NDArray
-    """(p, AHEAD) The numbers of the visit in hand and of the next few."""
+    """(G, AHEAD, W) The numbers of the visit in hand and of the next few; then zeros."""
     sums: NDArray
     """(G, AHEAD, M H) What each group of those numbers brings to the hidden nodes."""
     picked: NDArray
@@ -83,14 +85,13 @@ def squash(values: NDArray) -> None:
 
 def sum_ahead(layers: Layers, rows: Rows, visits: NDArray, start: int, stop: int) -> None:
     """Fill `sums` for these visits."""
-    first, waiting, sums = layers.first, layers.waiting, layers.sums
-    for place in range(stop - start):
-        row = visits[start + place]
-        for j in range(len(waiting)):
-            waiting[j, place] = rows.numbers[row, j]
-    for group in range(len(sums)):
-        j, end = len(waiting) * group // len(sums), len(waiting) * (group + 1) // len(sums)
-        np.dot(waiting[j:end].T, first[j:end], sums[group])
+    waiting, width = layers.waiting, layers.waiting.shape[2]
+    for group in range(len(waiting)):
+        for place in range(stop - start):
+            numbers = rows.numbers[visits[start + place], group * width : (group + 1) * width]
+            for j in range(len(numbers)):
+                waiting[group, place, j] = numbers[j]
+        np.dot(waiting[group], layers.grouped[group], layers.sums[group])
 
 
 def correct_ahead(layers: Layers, rows: Rows, row: int, later: int, place: int) -> None:

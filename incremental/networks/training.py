@@ -86,14 +86,19 @@ def _listed(inputs: Inputs) -> tuple[NDArray, NDArray]:
 def _as_layers(networks: Networks, n_numbers: int) -> Layers:
     """A copy of the weights as the compiled loop takes them."""
     (count, n_hidden, n_columns), n_nodes = networks.hidden_weights.shape, networks.n_nodes
-    first, flat = _aligned_zeros(n_columns, n_nodes), _aligned_zeros(n_nodes)
+    flat = _aligned_zeros(n_nodes)
     n_groups = 1 + AHEAD * n_numbers * len(flat) // _PRODUCTS
+    width, weights = -(-n_numbers // n_groups), _aligned_zeros(n_columns + n_groups, n_nodes)
+    first, grouped = (
+        weights[:n_columns],
+        weights[: n_groups * width].reshape(n_groups, width, len(flat)),
+    )
     sums, steps = _aligned_zeros(n_groups, AHEAD, n_nodes), _aligned_zeros(AHEAD, n_nodes)
     first[:, :n_nodes] = networks.hidden_weights.reshape(n_nodes, n_columns).T
     second, bias = networks.output_weights[..., :-1].copy(), networks.output_weights[..., -1].copy()
     hidden, output = flat[:n_nodes].reshape(count, n_hidden), np.zeros(bias.shape)
     room = np.zeros(networks.n_classes), np.zeros(n_hidden)
-    ahead = np.zeros((n_numbers, AHEAD)), sums, np.zeros(AHEAD, np.intp), steps
+    ahead = grouped, np.zeros((n_groups, AHEAD, width)), sums, np.zeros(AHEAD, np.intp), steps
     return Layers(first, second, bias, *ahead, hidden, output, flat, output.ravel(), *room)
 
 

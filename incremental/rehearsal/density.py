@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.linalg import eigh
 
 from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.sketch import Clusters, Sketch, principal_axes, prior_rows
@@ -183,7 +182,7 @@ def _shared_covariance(bells: list[Bells]) -> tuple[NDArray, list[NDArray]]:
     for at in blocks(len(squares)):
         scatter = roots[:, at].T @ roots[:, at]
         np.fill_diagonal(scatter, np.maximum(squares[at], scatter.diagonal()))
-        spectrum[at], basis = eigh(scatter / freedom, driver="evd")
+        spectrum[at], basis = np.linalg.eigh(scatter / freedom)
         bases.append(basis)
     return spectrum.clip(0), bases
 

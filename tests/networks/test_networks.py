@@ -105,7 +105,7 @@ def test_the_compiled_loop_matches_the_equations(problem, dys, weights_a_call, m
 def test_a_wide_table_is_summed_in_parts():
     """With a rate of 0, the epoch's error is that of the plain forward pass."""
     rng, labels = np.random.default_rng(0), np.arange(21) % 2
-    networks, inputs = Networks.random(1, 700, 64, 2, rng), rng.normal(size=(21, 700))
+    networks, inputs = Networks.random(1, 701, 64, 2, rng), rng.normal(size=(21, 701))
     rates = {"diversity": 0, "learning_rate": 0, "stop_error": 0}
     errors = train_networks(networks, inputs, labels, [np.arange(21)], rng, **rates).errors
     assert_allclose(errors, np.sum((networks.outputs(inputs)[0] - np.eye(2)[labels]) ** 2) / 42)
