@@ -36,6 +36,14 @@ def smoothing(n_clusters: int, n_numbers: float) -> float:
     return float(n_clusters ** (-4 / max(n_numbers, 1)))
 
 
+def blur_units(grain: NDArray) -> NDArray[np.float32]:
+    """(p,) In these units, a column's `grain` and the blur together are as large as the blur.
+
+    A class that has always had a column's usual value would otherwise claim every row that has it.
+    """
+    return np.sqrt(1 + grain / BLUR, dtype=np.float32)
+
+
 def student_log_density(squared_distances: NDArray, log_volumes: NDArray, p: int) -> NDArray:
     """Up to a constant, from Mahalanobis distances and half the log determinants."""
     return np.asarray(-(DEGREES + p) / 2 * np.log(1 + squared_distances / DEGREES) - log_volumes)
@@ -56,19 +64,20 @@ class Bells(NamedTuple):
     freedom: float
 
     @classmethod
-    def of(cls, clusters: Clusters) -> "Bells":
-        (count, p), shares, n = (
-            clusters.variances.shape,
+    def of(cls, clusters: Clusters, units: NDArray) -> "Bells":
+        count, p = clusters.variances.shape
+        shares, n, means = (
             clusters.shares,
             float(clusters.rows.sum()),
+            clusters.means[:, :p] / units,
         )
-        moved, mean = smoothing(count, p), shares @ clusters.means[:, :p]
-        deviations = clusters.means[:, :p] - mean
+        moved, mean = smoothing(count, p), shares @ means
+        deviations = means - mean
         between = np.sqrt(moved * shares)[:, None] * deviations
         return cls(
             centers=mean + (1 - moved) ** 0.5 * deviations,
-            roots=n**0.5 * np.vstack([clusters.axes, between]),
-            squares=n * (shares @ clusters.variances + (between**2).sum(axis=0)),
+            roots=n**0.5 * np.vstack([clusters.axes / units, between]),
+            squares=n * (shares @ clusters.variances / units**2 + (between**2).sum(axis=0)),
             freedom=max(n - count + moved * (count - 1), 0.0),
         )
 
@@ -84,6 +93,7 @@ class Density:
     classes: NDArray[np.intp]
     """(J,) Each cluster's, counting only those that have one."""
     present: NDArray[np.intp]
+    units: NDArray
     bases: list[NDArray]
     diagonals: NDArray
     """(C, p)"""
@@ -104,7 +114,8 @@ class Density:
     def of(cls, sketch: Sketch, encoding: Encoding) -> "Density":
         present, classes = np.unique(sketch.classes, return_inverse=True)
         clusters = [sketch[k] for k in present]
-        bells = list(map(Bells.of, clusters))
+        units = blur_units(np.append(np.zeros(encoding.n_slots), encoding.scales.grain))
+        bells = [Bells.of(own, units) for own in clusters]
         spectrum, bases = _shared_covariance(bells)
         roots = _each_rotated([own.roots for own in bells], bases)
         centers = _each_rotated([own.centers for own in bells], bases)
@@ -120,6 +131,7 @@ class Density:
             sketch.n_classes,
             classes,
             present,
+            units,
             bases,
             np.array(diagonals),
             np.array(low_ranks),
@@ -150,7 +162,7 @@ class Density:
 
     def _by_cluster(self, vectors: NDArray) -> NDArray:
         n_classes, rank, p = self.low_ranks.shape
-        rotated = _rotated(vectors[:, :p], self.bases)
+        rotated = _rotated(vectors[:, :p] / self.units, self.bases)
         excess = rotated @ self.low_ranks.reshape(n_classes * rank, p).T
         excess = excess.reshape(len(vectors), n_classes, rank)
         squares = rotated**2 @ self.diagonals.T - np.einsum("ncr,ncr->nc", excess, excess)

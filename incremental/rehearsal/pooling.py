@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.optimize import nnls
 
 from incremental.inputs.arrays import rearranged
 
@@ -13,7 +14,7 @@ PRIOR_PRECISION = 150.0
 MEMORY = 4000
 """Rows. The members improve, so an older test says little about them."""
 
-_NEWTON_STEPS = 4
+_NEWTON_STEPS, _SETTLED = 8, 1.0  # the search ends with a step that gains fewer nats
 
 
 def softened(logs: NDArray) -> NDArray[np.float64]:
@@ -27,6 +28,42 @@ def pooled_logs(opinions: NDArray, weights: NDArray, offsets: NDArray | float = 
     return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
 
 
+def posterior(
+    mean: NDArray,
+    precision: NDArray,
+    opinions: NDArray,
+    labels: NDArray,
+    row_weights: NDArray,
+    offsets: NDArray | float = 0,
+) -> tuple[NDArray, NDArray]:
+    """The likeliest weights, none below 0, after some rows and a Gaussian belief about them.
+
+    Newton's method finds them. It also returns the curvature of the rows' log loss there, which
+    can stand in for the rows from then on: Laplace's approximation.
+    """
+    rows = np.arange(len(labels))
+
+    def loss(weights: NDArray) -> float:
+        logs, move = pooled_logs(opinions, weights, offsets), weights - mean
+        return float(move @ precision @ move / 2 - row_weights @ logs[rows, labels])
+
+    least = loss(weights := mean.clip(0))
+    for _ in range(_NEWTON_STEPS):
+        chances = np.exp(pooled_logs(opinions, weights, offsets))
+        centered = opinions - chances[:, None] @ opinions
+        spread = centered * np.sqrt(row_weights[:, None] * chances)[..., None]
+        curvature = np.tensordot(spread, spread, ((0, 1), (0, 1)))
+        slope = precision @ (weights - mean) - row_weights @ centered[rows, labels]
+        root = np.linalg.cholesky(precision + curvature)
+        step = nnls(root.T, root.T @ weights - np.linalg.solve(root, slope))[0] - weights
+        while (lower := loss(weights + step)) > least:
+            step /= 2
+        weights, gain, least = weights + step, least - lower, lower
+        if gain < _SETTLED:
+            break
+    return weights, curvature
+
+
 @dataclass(frozen=True)
 class Pool:
     """A Gaussian belief about the members' weights."""
@@ -38,28 +75,10 @@ class Pool:
     def tested(
         self, opinions: NDArray, labels: NDArray, weights: NDArray, offsets: NDArray
     ) -> "Pool":
-        """After rows that no member has learned, by Newton's method and Laplace's approximation."""
-        rows, weights = np.arange(len(labels)), weights / weights.mean()
+        """After rows that no member has learned."""
         earlier = self.precision * np.exp(-len(labels) / MEMORY)
-        prior = earlier + PRIOR_PRECISION * np.eye(len(self.weights))
-
-        def loss(trial: NDArray) -> float:
-            logs, move = pooled_logs(opinions, trial, offsets), trial - self.weights
-            return float(move @ prior @ move / 2 - weights @ logs[rows, labels])
-
-        found = self.weights
-        for _ in range(_NEWTON_STEPS):
-            chances = np.exp(pooled_logs(opinions, found, offsets))
-            centered = opinions - np.einsum("nc,ncm->nm", chances, opinions)[:, None]
-            spread = (np.sqrt(weights[:, None] * chances)[..., None] * centered).reshape(
-                -1, len(found)
-            )
-            curvature = spread.T @ spread
-            slope = weights @ centered[rows, labels] - prior @ (found - self.weights)
-            step = np.linalg.solve(prior + curvature, slope)
-            found = min((np.maximum(found + share * step, 0) for share in (1, 0.25, 0)), key=loss)
-            if np.abs(step).max() < 0.02:
-                break
+        prior = self.weights, earlier + PRIOR_PRECISION * np.eye(len(earlier))
+        found, curvature = posterior(*prior, opinions, labels, weights / weights.mean(), offsets)
         return Pool(found, earlier + curvature)
 
     def take(self, source: NDArray, first_weights: NDArray) -> "Pool":

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import ratio, rearranged
@@ -58,6 +59,11 @@ class Scales(Frozen):
         return ratio(levels - levels.mean(axis=1, keepdims=True), spread[:, None])
 
     @cached_property
+    def grain(self) -> NDArray[np.float64]:
+        """(p,) The variance that a column would gain if each tie were spread evenly over a step."""
+        return np.asarray((self.ties * _to_nearest(self.levels, 0) ** 2 / 12).mean(axis=1))
+
+    @cached_property
     def _curves(self) -> tuple[NDArray, NDArray]:
         """The knots and their levels, with both tails. Each has the slope of its own half."""
         knots, levels = np.nan_to_num(self.knots), self.levels
@@ -92,13 +98,14 @@ class Scales(Frozen):
 
     def are_outgrown(self, numbers: NDArray, weights: NDArray) -> bool:
         """Whether a column has its first values, first varies, or has many `FAR` ones."""
-        low, high = self.knots[:, 0], self.knots[:, -1]
+        low, high, numbers = self.knots[:, 0], self.knots[:, -1], self._recognized(numbers)
         near = (low - FAR * (high - low) <= numbers) & (numbers <= high + FAR * (high - low))
         far = weights @ ~(near | np.isnan(numbers) | (numbers == self.codes)) / weights.sum()
         return bool((far > np.where(high > low, SHARES[1], 0)).any())
 
     def fitted(self, numbers: NDArray, weights: NDArray) -> "Scales":
         """To a sample of all rows so far. A column that it shows no spread of keeps its scale."""
+        numbers = self._recognized(numbers)
         knots, ties = _quantiles(np.where(numbers == self.codes, np.nan, numbers), weights)
         codes = np.where(np.isnan(self.codes), _codes(knots, ties), self.codes)
         if not np.array_equal(codes, self.codes, equal_nan=True):
@@ -106,6 +113,11 @@ class Scales(Frozen):
         stays = (self.is_set & ~(knots[:, -1] > knots[:, 0]))[:, None]
         knots = np.where(ties, knots, _rounded(knots))
         return Scales(np.where(stays, self.knots, knots), np.where(stays, self.ties, ties), codes)
+
+    def _recognized(self, numbers: NDArray) -> NDArray[np.float64]:
+        """A value that was `_veiled` becomes its knot, or else the difference is magnified."""
+        middle = self.knots[:, len(SHARES) // 2]
+        return np.where(_veiled(numbers) == middle, middle, numbers)
 
     def take(self, source: NDArray) -> "Scales":
         knots, codes = (rearranged(a, source, fill=np.nan) for a in (self.knots, self.codes))
@@ -150,8 +162,22 @@ def _codes(knots: NDArray, ties: NDArray) -> NDArray[np.float64]:
 
 def _rounded(knots: NDArray) -> NDArray[np.float64]:
     """To about an eighth of the way to the next knot, since each is some row's value."""
-    apart = np.abs(knots[:, :, None] - knots[:, None, :])
-    nearest = np.where(apart > 0, apart, np.inf).min(axis=2)
-    nearest = np.where(np.isinf(nearest), np.abs(knots) / 128, nearest)
-    grid = 2 ** np.floor(np.log2(np.maximum(nearest / 8, np.finfo(float).tiny)))
-    return np.asarray(np.round(knots / grid) * grid)
+    grid = _power_below(_to_nearest(knots, 1) / 8)
+    return np.where(knots[:, :1] < knots[:, -1:], np.round(knots / grid) * grid, _veiled(knots))
+
+
+def _to_nearest(points: NDArray, if_none: float) -> NDArray[np.float64]:
+    """(p, Q) Each point's distance from the nearest other value in its line."""
+    apart = np.abs(points[:, :, None] - points[:, None, :])
+    return np.nan_to_num(np.where(apart > 0, apart, np.inf).min(axis=2), posinf=if_none)
+
+
+def _veiled(values: NDArray) -> NDArray[np.float64]:
+    """Three digits of each, and four bits of a hash of the rest, by which to know it again."""
+    grid = _power_below(np.abs(values) / 1024)
+    steps, rest = np.divmod(values, grid)
+    return np.asarray((steps + pd.util.hash_array(rest) % 16 / 16) * grid)
+
+
+def _power_below(values: NDArray) -> NDArray[np.float64]:
+    return np.asarray(2 ** np.floor(np.log2(np.maximum(values, np.finfo(float).tiny))))

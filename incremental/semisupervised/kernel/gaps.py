@@ -37,12 +37,15 @@ def missing_codes(numbers: np.ndarray) -> np.ndarray:
     return codes
 
 
-def lent_values(takers: np.ndarray, donors: np.ndarray, values: np.ndarray) -> np.ndarray:
+def lent_values(
+    takers: np.ndarray, donors: np.ndarray, values: np.ndarray, column: int
+) -> np.ndarray:
     """For rows of the classes `takers`, values of `donors` of their own class, or else of any.
 
     The rows of an absent class so get values of every kind, and the column says nothing of it.
+    Each column draws its own donors. Rows that shared one would be twins, and new rows strangers.
     """
-    lent, rng = np.empty(len(takers), values.dtype), np.random.default_rng(0)
+    lent, rng = np.empty(len(takers), values.dtype), np.random.default_rng(column)
     for label in np.unique(takers):
         own = values[donors == label]
         lent[takers == label] = rng.choice(own if len(own) else values, np.sum(takers == label))

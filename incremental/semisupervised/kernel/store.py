@@ -248,7 +248,7 @@ class RowStore(Frozen):
             for column, own in zip(columns, values.T, strict=True):
                 takers, given = rows.vectors.gaps[:, column], ~np.isnan(own)
                 numbers[takers, column] = lent_values(
-                    rows.labels[takers], donors[given], own[given]
+                    rows.labels[takers], donors[given], own[given], column
                 )
 
         return lend
@@ -261,5 +261,5 @@ def _with_lent_codes(rows: HeldRows, batch: CheckedBatch, lending: np.ndarray) -
     for column in np.flatnonzero(lending):
         given = batch.table.codes[:, column] >= 0
         values = batch.table.codes[given, column]
-        codes[:, column] = lent_values(rows.labels, batch.labels[given], values)
+        codes[:, column] = lent_values(rows.labels, batch.labels[given], values, column)
     return rows.with_codes(codes)
