@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from incremental.inputs.arrays import ratio
 from incremental.monitoring.alarms import CALIBRATION_ROWS
 
 SCORES_KEPT = 1000
@@ -27,6 +28,18 @@ def conformal_rank(scores: NDArray, known: NDArray) -> NDArray[np.float64]:
     span = float(values[-1] - values[0]) or 1.0
     below, above = np.maximum(values[0] - scores, 0), np.maximum(scores - values[-1], 0)
     return np.asarray(1 - (1 - ranks / (1 + below / span)) / (1 + above / span))
+
+
+def transported(scores: NDArray, before: NDArray, after: NDArray) -> NDArray[np.float64]:
+    """(n,) Each score follows its quantile from one sample to another of the same size.
+
+    It keeps its gap to that quantile, narrowed as far as the sample has narrowed.
+    """
+    ranks = np.argsort(np.argsort(scores, kind="stable"))
+    at = (2 * ranks + 1) * len(before) // (2 * len(scores))
+    was, now = (np.abs(sample - np.median(sample)).mean() for sample in (before, after))
+    narrowing = ratio(now, was).clip(0, 1)
+    return np.asarray(np.sort(after)[at] + narrowing * (scores - np.sort(before)[at]))
 
 
 def scores_due(n_held: int) -> int:

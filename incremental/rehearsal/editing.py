@@ -27,6 +27,8 @@ from incremental.rehearsal.training import draw_rows
 
 OTHER_UNITS, OTHER_UNITS_OF_OTHER_CLASSES = 5, 200
 """A column that is this many times larger at one site, in every class, is in other units."""
+MERGED_WEIGHTS = 0.6, 0.9
+"""Of the new network, which has seen no real row, and of the sketch."""
 
 
 def take_classes(learner: Learner, source: NDArray) -> Learner:
@@ -115,7 +117,7 @@ def merged(sides: list[Side[Learner]], settings: Settings, rng: np.random.Genera
     blank = Learner.blank(like, len(totals), budget.n_hidden(settings.n_hidden), rng)
     both = replace(
         moved(blank, encoding, *same).with_sketch(sketches[0]),
-        pool=sites[0].pool,
+        pool=sites[0].pool.restarted(MERGED_WEIGHTS),
         n_rows=sites[0].n_rows + sites[1].n_rows,
     ).with_tallies(kept, [at if at < len(sites[0].tallies) else -1 for at in range(len(kept))])
     parts = [[sketch[k] for sketch in sketches] for k in range(len(totals))]

@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import ratio
@@ -160,6 +161,12 @@ def summarized(
     return replace(learner, reference=challenged(old, before, learner))
 
 
+def dealt(rows: Rows, n_folds: int, rng: np.random.Generator) -> NDArray[np.intp]:
+    """(n,) Each row's fold, evenly by class. Copies would vouch for each other, so share one."""
+    hashes = pd.util.hash_array((rows.vectors * rng.random(rows.vectors.shape[1])).sum(axis=1))
+    return np.unique(rows.labels + hashes / 2**65, return_inverse=True)[1] % n_folds
+
+
 def absorbed_and_scored(
     learner: Learner,
     batch: CheckedBatch,
@@ -171,8 +178,8 @@ def absorbed_and_scored(
     """Each fold is scored once the other rows have been absorbed, until there are enough scores."""
     class_rows, n = learner.sketch.class_rows + batch.class_counts, len(rows.labels)
     enough = ENOUGH_SCORES * class_rows[batch.class_counts > 0].sum() / class_rows.sum()
-    fresh, dealt = Reference.empty(), np.lexsort((rng.random(n), rows.labels))
-    for held in (dealt[at::n_folds] for at in range(min(n_folds, n))):
+    fresh, folds = Reference.empty(), dealt(rows, n_folds, rng)
+    for held in (np.flatnonzero(folds == at) for at in np.unique(folds)):
         trial, others = learner, np.delete(np.arange(n), held)
         if len(others):
             trial = absorbed(learner, batch.take(others), rows.take(others), budget, rng)

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from incremental.inputs.arrays import ratio
-from incremental.monitoring.calibration import SCORES_KEPT, conformal_rank, scores_due
+from incremental.monitoring.calibration import SCORES_KEPT, conformal_rank, scores_due, transported
 
 DOUBT_WEIGHT, ON_A_BORDER = 3.0, 0.2
 """Doubt's p-value is raised by the latter, since ordinary rows too may lie between two classes."""
@@ -37,18 +36,6 @@ def ranks_by_length(scores: NDArray, known: NDArray) -> NDArray[np.float64]:
         alike = known[:, gaps <= np.sort(gaps)[int(ALIKE * len(gaps))]]
         ranks[:, own] = [conformal_rank(scores[at, own], alike[at]) for at in (0, 1)]
     return ranks
-
-
-def transported(scores: NDArray, before: NDArray, after: NDArray) -> NDArray[np.float64]:
-    """(n,) Each score follows its quantile from one sample to another of the same size.
-
-    It keeps its gap to that quantile, narrowed as far as the sample has narrowed.
-    """
-    ranks = np.argsort(np.argsort(scores, kind="stable"))
-    at = (2 * ranks + 1) * len(before) // (2 * len(scores))
-    was, now = (np.abs(sample - np.median(sample)).mean() for sample in (before, after))
-    narrowing = ratio(now, was).clip(0, 1)
-    return np.asarray(np.sort(after)[at] + narrowing * (scores - np.sort(before)[at]))
 
 
 @dataclass(frozen=True)

@@ -81,6 +81,11 @@ class Pool:
         found, curvature = posterior(*prior, opinions, labels, weights / weights.mean(), offsets)
         return Pool(found, earlier + curvature)
 
+    def restarted(self, weights: tuple[float, ...]) -> "Pool":
+        """With these for the first members, and no record of theirs."""
+        kept = np.arange(len(self.weights)) >= len(weights)
+        return Pool(np.append(weights, self.weights[kept]), self.precision * np.outer(kept, kept))
+
     def take(self, source: NDArray, first_weights: NDArray) -> "Pool":
         """Member m was `source[m]`, or is new where that is -1."""
         precision = rearranged(rearranged(self.precision, source), source, axis=1)

@@ -116,8 +116,10 @@ class Scales(Frozen):
 
     def _recognized(self, numbers: NDArray) -> NDArray[np.float64]:
         """A value that was `_veiled` becomes its knot, or else the difference is magnified."""
-        middle = self.knots[:, len(SHARES) // 2]
-        return np.where(_veiled(numbers) == middle, middle, numbers)
+        lower, middle = self.knots[:, len(SHARES) // 2 - 1], self.knots[:, len(SHARES) // 2]
+        numbers, at = numbers.copy(), np.flatnonzero((lower == middle) & (middle != 0))
+        numbers[:, at] = np.where(_veiled(numbers[:, at]) == middle[at], middle[at], numbers[:, at])
+        return numbers
 
     def take(self, source: NDArray) -> "Scales":
         knots, codes = (rearranged(a, source, fill=np.nan) for a in (self.knots, self.codes))

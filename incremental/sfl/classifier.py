@@ -22,6 +22,7 @@ from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import Table
+from incremental.monitoring.calibration import Calibration, transported
 from incremental.networks.training import train_networks
 from incremental.sfl.ensemble import Ensemble
 from incremental.sfl.powers import POWERS, log_losses, weighed
@@ -272,4 +273,10 @@ class PublishedSFL(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
         return state.learned.joined_classes(groups, state.schema.empty_table, state.generator())
 
     def _take_columns(self, state: State[Ensemble], change: Relayout) -> Ensemble:
-        return state.learned.take_columns(change)
+        old, new = state.learned, state.learned.take_columns(change)
+        if change.schema.n_columns >= state.schema.n_columns:
+            return new
+        # Every vote is weaker without the columns. Drawn rows show by how much.
+        sides = (old, change.before), (new, change.schema.empty_table)
+        shift = (own.usual_weakness(like, state.generator()) for own, like in sides)
+        return replace(new, calibration=Calibration(transported(old.calibration.scores, *shift)))

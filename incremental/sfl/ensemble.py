@@ -80,6 +80,10 @@ class Ensemble:
         """(n, C)"""
         return combine_outputs(self.outputs(table), self.weights)
 
+    def usual_weakness(self, like: Table, rng: np.random.Generator) -> NDArray[np.float64]:
+        """Minus the strongest vote, for rows drawn from the counts."""
+        return np.asarray(-self.votes(self.counts.draw(STAND_IN_ROWS, like, rng)).max(axis=1))
+
     def counted(self, batch: CheckedBatch) -> "Ensemble":
         """With the batch in the counts and the inputs' scale. The networks keep their functions."""
         moments = self.moments.add(batch.table.numbers, batch.weights)

@@ -7,14 +7,16 @@ import threading
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.special import logit
 from sklearn.calibration import CalibratedClassifierCV
-from sklearn.datasets import make_classification
+from sklearn.datasets import load_digits, make_classification
 from sklearn.metrics import log_loss
 from sklearn.model_selection import cross_val_score
 from sklearn.multiclass import OneVsRestClassifier
+from sklearn.utils import shuffle
 
 from incremental import AdditiveNB, PublishedSFL, SemiSupervisedSVC, SFLClassifier, load
 from incremental.core.metrics import log_odds
@@ -310,3 +312,20 @@ def test_a_limit_is_refused_by_the_call_that_would_pass_it(monkeypatch):
     with pytest.raises(ValueError, match="limit of 14"):
         ours.add_columns(["a", "b", "c"])
     assert ours.add_columns("a").n_features_in_ == 5
+
+
+def test_the_svm_finds_ordinary_rows_ordinary_after_many_new_columns():
+    rng = np.random.default_rng(0)
+    labels = rng.integers(2, size=2000)
+    rows = pd.DataFrame(rng.choice(list("acgt"), (2000, 40))).add_prefix("site ")
+    rows["site 0"] = np.where(labels, "a", "c")
+    model = SemiSupervisedSVC(random_state=0).fit(rows.iloc[:800, :20], labels[:800])
+    model.add_columns(list(rows)[20:]).partial_fit(rows[800:1000], labels[800:1000])
+    assert np.mean(model.novelty(rows[1000:]) > 0.95) < 0.1
+
+
+def test_the_published_sfl_finds_ordinary_rows_ordinary_with_fewer_columns():
+    rows, labels = shuffle(*load_digits(return_X_y=True), random_state=0)
+    model = PublishedSFL(random_state=0).fit(rows[:600], labels[:600])
+    model.partial_fit(rows[600:1200], labels[600:1200]).drop_columns(list(range(1, 64, 2)))
+    assert np.mean(model.novelty(rows[1200:, ::2]) > 0.95) < 0.1

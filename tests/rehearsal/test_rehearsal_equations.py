@@ -1,5 +1,7 @@
 """Each equation of the default learner, against a hand calculation or SciPy."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
@@ -77,6 +79,14 @@ def test_draws_have_the_covariance_of_a_cluster():
 
 
 def test_the_density_is_a_mixture_of_students_t():
+    """The first column's scale is that of a flag: its two values are 2 apart."""
+    flag, encoding = (
+        np.column_stack([ROWS[:, 0] > 0, ROWS[:, 1:]]),
+        Encoding.of(Table.of_numbers(ROWS)),
+    )
+    encoding = replace(encoding, scales=encoding.scales.fitted(flag, np.ones(600)))
+    grain = np.array([2**2 / 12, 0, 0])
+    assert_allclose(encoding.scales.grain, grain, atol=0.005)
     labels = (np.arange(600) >= 560).astype(int)
     sketch = sketch_of(labels, 4, np.where(labels[:, None], 1 + ROWS[:, ::-1] / 2, ROWS))
     scatters, freedoms, centers = [], [], []
@@ -89,10 +99,9 @@ def test_the_density_is_a_mixture_of_students_t():
     shared, expected = sum(scatters) / (sum(freedoms) + 1), []
     for k in 0, 1:
         shape = (scatters[k] + prior_rows(3) * shared) / (freedoms[k] + prior_rows(3))
-        shape = shape + density.BLUR * np.eye(3)
+        shape = shape + np.diag(density.BLUR + encoding.scales.grain)
         logs = [multivariate_t(c, shape, density.DEGREES).logpdf(ROWS[:50]) for c in centers[k]]
         expected.append(logsumexp(logs, axis=0, b=sketch[k].shares[:, None]))
-    encoding = Encoding.of(Table.of_numbers(ROWS))
     found = density.Density.of(sketch, encoding).log_likelihoods(ROWS[:50])
     assert np.ptp(found - np.transpose(expected)) < 0.02  # half precision, and a shared constant
 

@@ -9,12 +9,12 @@ from sklearn.datasets import load_digits, make_blobs
 from sklearn.utils import shuffle
 
 from incremental import SFLClassifier
+from incremental.monitoring.calibration import transported
 from incremental.rehearsal.novelty import (
     Reference,
     combined,
     ranks_by_length,
     strangeness,
-    transported,
 )
 from tests.estimators import fruit
 
@@ -141,3 +141,9 @@ def test_passes_over_one_batch_leave_it_calibrated():
         rows = rng.permutation(600)
         assert model.partial_fit(X[rows], y[rows]).history_[-1].alarms == ()
     assert 0.015 < (model.novelty(X[600:]) > 0.95).mean() < 0.1
+
+
+def test_an_oversampled_batch_leaves_novelty_calibrated():
+    X, y = make_blobs(2400, 8, random_state=0)
+    model = SFLClassifier(random_state=0).fit(X[:400].repeat(4, axis=0), y[:400].repeat(4))
+    assert 0.02 < np.mean(model.novelty(X[400:]) > 0.95) < 0.1

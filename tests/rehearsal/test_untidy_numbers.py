@@ -74,3 +74,21 @@ def test_columns_that_say_nothing_do_no_harm(filler):
     rows, labels = padded(*clouds([0, 2, 4], seed=2))
     assert model.score(rows, labels) == 1
     assert learned((rows[:, 2:], labels)).predict_proba(rows[:1, 2:]) == pytest.approx(1 / 3, 0.2)
+
+
+def test_one_odd_cell_in_constant_columns_does_not_sway_the_sketch():
+    def recall(extra):
+        rows = np.hstack([X, extra])
+        model = learned((rows[:600], y[:600]))
+        return np.mean(model.member_outputs(rows[1500:])[1].argmax(axis=1) == y[1500:])
+
+    odd = np.zeros((len(X), 10))
+    odd[:5] = np.random.default_rng(0).uniform(1, 2, (5, 10)) * (y[:5, None] == y[0])
+    assert recall(odd) > recall(0 * odd) - 0.02
+
+
+def test_a_constant_column_that_comes_row_by_row_gains_no_spread():
+    rows = np.column_stack([X[:40], np.full(40, 0.4229)])
+    learner = learned(*zip(rows[:, None], y[:40, None], strict=True))._state.learned.learner
+    assert not learner.sketch.variances[:, -1].any()
+    assert 0.4229 not in learner.encoding.scales.knots

@@ -258,7 +258,7 @@ def _with_lent_codes(rows: HeldRows, batch: CheckedBatch, lending: np.ndarray) -
     """With the batch's columns of categories, and its values in those that are new."""
     codes = np.full((len(rows), len(lending)), -1)
     codes[:, : rows.vectors.codes.shape[1]] = rows.vectors.codes
-    for column in np.flatnonzero(lending):
+    for column in np.flatnonzero(lending).tolist():
         given = batch.table.codes[:, column] >= 0
         values = batch.table.codes[given, column]
         codes[:, column] = lent_values(rows.labels, batch.labels[given], values, column)
