@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import ratio
@@ -163,8 +162,10 @@ def summarized(
 
 def dealt(rows: Rows, n_folds: int, rng: np.random.Generator) -> NDArray[np.intp]:
     """(n,) Each row's fold, evenly by class. Copies would vouch for each other, so share one."""
-    hashes = pd.util.hash_array((rows.vectors * rng.random(rows.vectors.shape[1])).sum(axis=1))
-    return np.unique(rows.labels + hashes / 2**65, return_inverse=True)[1] % n_folds
+    firsts: dict[bytes, int] = {}
+    originals = [firsts.setdefault(row.tobytes(), at) for at, row in enumerate(rows.vectors)]
+    lots = rows.labels + rng.random(len(originals))[originals]
+    return np.unique(lots, return_inverse=True)[1] % n_folds
 
 
 def absorbed_and_scored(

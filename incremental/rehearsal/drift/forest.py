@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-LEVELS = 4
+LEVELS = 6
 """By which one step may deepen a tree."""
 INHERITED = 0.5
 """In rows: what a new leaf keeps of its parent's counts."""
-SMOOTHING = 0.1
+SMOOTHING = 0.02
 """In rows, spread evenly over a leaf's classes."""
 
 
