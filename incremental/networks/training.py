@@ -89,10 +89,8 @@ def _as_layers(networks: Networks, n_numbers: int) -> Layers:
     flat = _aligned_zeros(n_nodes)
     n_groups = 1 + AHEAD * n_numbers * len(flat) // _PRODUCTS
     width, weights = -(-n_numbers // n_groups), _aligned_zeros(n_columns + n_groups, n_nodes)
-    first, grouped = (
-        weights[:n_columns],
-        weights[: n_groups * width].reshape(n_groups, width, len(flat)),
-    )
+    first = weights[:n_columns]  # the spare lines let the last group be as wide as the others
+    grouped = weights[: n_groups * width].reshape(n_groups, width, len(flat))
     sums, steps = _aligned_zeros(n_groups, AHEAD, n_nodes), _aligned_zeros(AHEAD, n_nodes)
     first[:, :n_nodes] = networks.hidden_weights.reshape(n_nodes, n_columns).T
     second, bias = networks.output_weights[..., :-1].copy(), networks.output_weights[..., -1].copy()

@@ -65,12 +65,8 @@ class Bells(NamedTuple):
 
     @classmethod
     def of(cls, clusters: Clusters, units: NDArray) -> "Bells":
-        count, p = clusters.variances.shape
-        shares, n, means = (
-            clusters.shares,
-            float(clusters.rows.sum()),
-            clusters.means[:, :p] / units,
-        )
+        (count, p), n = clusters.variances.shape, float(clusters.rows.sum())
+        shares, means = clusters.shares, clusters.means[:, :p] / units
         moved, mean = smoothing(count, p), shares @ means
         deviations = means - mean
         between = np.sqrt(moved * shares)[:, None] * deviations
@@ -94,6 +90,7 @@ class Density:
     """(J,) Each cluster's, counting only those that have one."""
     present: NDArray[np.intp]
     units: NDArray
+    """(p,) The `blur_units`, which all that follows is in."""
     bases: list[NDArray]
     diagonals: NDArray
     """(C, p)"""
@@ -194,6 +191,7 @@ def _shared_covariance(bells: list[Bells]) -> tuple[NDArray, list[NDArray]]:
     for at in blocks(len(squares)):
         scatter = roots[:, at].T @ roots[:, at]
         np.fill_diagonal(scatter, np.maximum(squares[at], scatter.diagonal()))
+        # SciPy's is faster alone, but its threads fight NumPy's.
         spectrum[at], basis = np.linalg.eigh(scatter / freedom)
         bases.append(basis)
     return spectrum.clip(0), bases

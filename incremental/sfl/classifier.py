@@ -276,7 +276,7 @@ class PublishedSFL(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
         old, new = state.learned, state.learned.take_columns(change)
         if change.schema.n_columns >= state.schema.n_columns:
             return new
-        # Every vote is weaker without the columns. Drawn rows show by how much.
+        # Votes are weaker without the columns. Drawn rows show by how much.
         sides = (old, change.before), (new, change.schema.empty_table)
         shift = (own.usual_weakness(like, state.generator()) for own, like in sides)
         return replace(new, calibration=Calibration(transported(old.calibration.scores, *shift)))
