@@ -24,6 +24,7 @@ FAR = 3
 """A value this many ranges beyond the others is not of their kind."""
 
 _TAIL = np.array([1, 3, 10, 100, 1e4])  # beyond the outer knots, each takes one more unit
+_KNOTS_FOR_A_RANGE = 4  # fewer may lie close by chance, and make a column's usual 0 seem a code
 _LEAST_VALUE = 1e-200  # a smaller one counts as 0, since slopes would overflow
 
 
@@ -151,13 +152,14 @@ def _quantiles(numbers: NDArray, weights: NDArray) -> tuple[NDArray, NDArray]:
 
 
 def _codes(knots: NDArray, ties: NDArray) -> NDArray[np.float64]:
-    """(p,) An outer knot that is a tie, and `FAR` from the rest."""
+    """(p,) An outer knot that is a tie, and `FAR` from the rest, if enough show their range."""
     codes = np.full(len(knots), np.nan)
     for end in -1, 0:
         rest = np.where(knots == knots[:, [end]], np.nan, knots)
         low, high = np.fmin.reduce(rest, axis=1), np.fmax.reduce(rest, axis=1)
         beyond = np.maximum(low - knots[:, end], knots[:, end] - high)
-        is_code = ties[:, end] & (high > low) & (beyond > FAR * (high - low))
+        has_range = (high > low) & (np.isfinite(rest).sum(axis=1) >= _KNOTS_FOR_A_RANGE)
+        is_code = ties[:, end] & has_range & (beyond > FAR * (high - low))
         codes[is_code] = knots[is_code, end]
     return codes
 

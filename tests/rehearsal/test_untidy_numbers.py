@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
+from incremental.rehearsal.scales import Scales
 from tests.rehearsal.streams import clouds, learned
 
 X, y = make_classification(3000, 8, n_informative=6, n_classes=3, class_sep=1.5, random_state=0)
@@ -92,3 +93,11 @@ def test_a_constant_column_that_comes_row_by_row_gains_no_spread():
     learner = learned(*zip(rows[:, None], y[:40, None], strict=True))._state.learned.learner
     assert not learner.sketch.variances[:, -1].any()
     assert 0.4229 not in learner.encoding.scales.knots
+
+
+def test_the_usual_zero_of_a_sparse_column_is_no_code():
+    rng = np.random.default_rng(0)
+    losses = (rng.random(1000) < 0.1) * rng.uniform(1800, 2200, 1000)
+    heights = np.where(rng.random(1000) < 0.6, -999, rng.normal(170, 10, 1000))
+    scales = Scales.unset(2).fitted(np.column_stack([losses, heights]), np.ones(1000))
+    np.testing.assert_array_equal(scales.codes, [np.nan, -999])
