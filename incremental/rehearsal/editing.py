@@ -27,7 +27,7 @@ from incremental.rehearsal.training import draw_rows
 
 OTHER_UNITS, OTHER_UNITS_OF_OTHER_CLASSES = 5, 200
 """A column that is this many times larger at one site, in every class, is in other units."""
-MERGED_WEIGHTS = 0.6, 0.9
+MERGED_WEIGHTS = 0.5, 0.75
 """Of the new network, which has seen no real row, and of the sketch."""
 
 

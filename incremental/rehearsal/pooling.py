@@ -38,8 +38,8 @@ def posterior(
 ) -> tuple[NDArray, NDArray]:
     """The likeliest weights, none below 0, after some rows and a Gaussian belief about them.
 
-    Newton's method finds them. It also returns the curvature of the rows' log loss there, which
-    can stand in for the rows from then on: Laplace's approximation.
+    Newton's method finds them. It also returns the curvature of the rows' log loss at its last
+    step, which can stand in for the rows from then on: Laplace's approximation.
     """
     rows = np.arange(len(labels))
 

@@ -18,8 +18,8 @@ from tests.estimators import fruit, refused, reloaded
 KNOWN = "apple", "cherry", "lemon"
 
 
-def started(**changes):
-    return SFLClassifier.semisupervised(random_state=0, **changes).fit(*fruit(*KNOWN, size=40))
+def started(seed=0, **changes):
+    return SFLClassifier.semisupervised(random_state=seed, **changes).fit(*fruit(*KNOWN, size=40))
 
 
 def cloud(center, spread, n, seed=0):
@@ -75,10 +75,14 @@ def test_wholly_unlabeled_batches_help():
 def test_the_report_accounts_for_every_row_and_strangers_are_declined():
     """A few known rows are declined too: those at the edge of a class are strange by design."""
     X, y = fruit(size=50, seed=1)
-    model = started().partial_fit(X, np.where(np.arange(200) < 5, y, None))
-    report = model.history_[-1]
+    models = [
+        started(seed).partial_fit(X, np.where(np.arange(200) < 5, y, None)) for seed in range(8)
+    ]
+    model, report = models[0], models[0].history_[-1]
     assert report.class_counts == (5, 0, 0)
-    assert all(most - 5 <= n <= most for n, most in zip(report.guessed, (45, 50, 50), strict=True))
+    declined = [np.subtract((45, 50, 50), own.history_[-1].guessed) for own in models]
+    assert np.min(declined) >= 0
+    assert np.mean(declined, axis=0).max() <= 4  # one seed in six declines over 5 of a class
     assert report.n_declined_as_strange >= 50
     assert sum(report.guessed) + report.n_declined_as_strange + report.n_declined_as_unsure == 195
     assert model.novelty(fruit("plum", seed=2)[0]).min() > 0.95

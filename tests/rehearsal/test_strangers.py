@@ -145,5 +145,6 @@ def test_passes_over_one_batch_leave_it_calibrated():
 
 def test_an_oversampled_batch_leaves_novelty_calibrated():
     X, y = make_blobs(2400, 8, random_state=0)
-    model = SFLClassifier(random_state=0).fit(X[:400].repeat(4, axis=0), y[:400].repeat(4))
-    assert 0.02 < np.mean(model.novelty(X[400:]) > 0.95) < 0.1
+    batch = X[:400].repeat(4, axis=0), y[:400].repeat(4)
+    ranks = [SFLClassifier(random_state=seed).fit(*batch).novelty(X[400:]) for seed in range(5)]
+    assert 0.02 < np.mean(np.array(ranks) > 0.95) < 0.1
