@@ -66,6 +66,8 @@ sphinx:
       - stacked_figures
       - site_wheel
     html_static_path: [book/_static]
+    # The redirect that Sphinx would write names no icon, so a browser asks for one that is missing.
+    html_extra_path: [book/_root]
     html_css_files: [book.css]
     html_js_files: [[js/main.js, {type: module}]]
     html_context: {default_mode: auto}  # without one, a first visit logs an error

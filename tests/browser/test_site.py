@@ -19,6 +19,11 @@ def test_the_sites_root_leads_home(tab):
     tab.wait_for_load_state()
 
 
+def test_the_sites_root_names_an_icon_that_exists():
+    root = BeautifulSoup((SITE / "index.html").read_bytes(), "html.parser")
+    assert (SITE / root.find("link", rel="icon")["href"]).is_file()
+
+
 def test_each_card_names_the_page_that_it_leads_to(tab):
     visit(tab, "book/index")
     cards = each(
