@@ -52,7 +52,8 @@ def learn_and_merge(model: Mergeable, frame: Any, target: str) -> Mergeable:
     while len(level) > 1:
         pairs = zip(level[::2], level[1::2], strict=False)
         level = [dask.delayed(_merge)(*pair) for pair in pairs] + level[len(level) // 2 * 2 :]
-    model._state = _ready(_with_rows(_merge(model, level[0].compute())))._state
+    merged: Mergeable = _merge(model, level[0].compute())
+    model._state = _with_rows(merged)._state
     return model
 
 
@@ -99,12 +100,7 @@ def _merge(one: Mergeable, other: Mergeable) -> Mergeable:
         return other
     if not other.__sklearn_is_fitted__():
         return one
-    return one._merged_sketches(other) if isinstance(one, SFLClassifier) else one.merge(other)
-
-
-def _ready(model: IncrementalClassifier) -> IncrementalClassifier:
-    """SFL's inner merges join only the sketches, so it rehearses once, here."""
-    return model._reviewed() if isinstance(model, SFLClassifier) else model
+    return one.merge(other)
 
 
 def _with_rows(model: Model) -> Model:

@@ -3,7 +3,6 @@
 import os
 import pickle
 from pathlib import Path
-from unittest.mock import Mock
 
 import dask
 import dask.array as da
@@ -16,7 +15,6 @@ from distributed import Client, LocalCluster
 from numpy.testing import assert_allclose, assert_array_equal
 
 from incremental import AdditiveNB, distributed, evaluate
-from incremental.rehearsal import classifier
 from tests.estimators import ALL, each, fruit
 
 X, y = fruit(seed=9)
@@ -82,13 +80,11 @@ def test_sfl_learns_partitions_in_parallel(parts):
     assert model._state.learned.learner.sketch.class_rows.sum() == sum(map(len, parts))
 
 
-def test_sfl_keeps_what_it_knew_and_rehearses_only_at_the_end(monkeypatch):
-    model, review = ALL["sfl"]().fit(*fruit("cherry")), Mock(wraps=classifier.reviewed)
-    monkeypatch.setattr(classifier, "reviewed", review)
+def test_sfl_keeps_what_it_knew():
+    model = ALL["sfl"]().fit(*fruit("cherry"))
     with dask.config.set(scheduler="synchronous"):
         assert distributed.learn_and_merge(model, frame_of(PARTS[:3] * 2), "label") is model
     assert model.score(X, y) == 1
-    assert review.call_count == 1
 
 
 @pytest.mark.parametrize("name", ["sfl-paper", "svm"])

@@ -41,6 +41,12 @@ class Relayout:
         shifted = self.categories + self.before.numbers.shape[1]
         return np.append(self.numbers, np.where(self.categories < 0, -1, shifted))
 
+    @property
+    def loses_columns(self) -> bool:
+        """Whether any of the table's go. An identifier has none."""
+        kept = np.sum(self.numbers >= 0) + np.sum(self.coded >= 0)
+        return bool(kept < sum(part.shape[1] for part in self.before.parts))
+
     def take_categories(self, kept: NDArray) -> "Relayout":
         schema = self.schema.take_categories(kept)
         return replace(self, schema=schema, categories=self.categories[kept])

@@ -25,7 +25,7 @@ from incremental.rehearsal import editing, members
 from incremental.rehearsal.budget import Budget, overhead
 from incremental.rehearsal.drift.memory import ShortTerm, least_bytes
 from incremental.rehearsal.learner import Learner
-from incremental.rehearsal.learning import Settings, learn, reviewed, tested
+from incremental.rehearsal.learning import Settings, learn, tested
 from incremental.rehearsal.memory import Memory
 from incremental.rehearsal.novelty import Reference
 from incremental.rehearsal.queries import worth_labeling
@@ -178,9 +178,9 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
     def merge(self, other: "SFLClassifier") -> Self:
         """A new model that knows what both know, with this one's arguments and history.
 
-        The sketches and the counts are joined, and a new network learns from drawn rows. Columns,
-        categories and classes are matched by name. A column in other units is refused. What was
-        guessed from unlabeled rows is left behind, and a short-term memory starts again.
+        The sketches and the counts are joined, and a new network learns from both old ones.
+        Columns, categories and classes are matched by name. A column in other units is refused.
+        What was guessed from unlabeled rows is left behind, and a short-term memory starts again.
 
         Examples
         --------
@@ -189,10 +189,6 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         >>> north.merge(south).predict([[1], [6], [21]]).tolist()
         ['a', 'b', 'c']
         """
-        return self._merged_sketches(other)._reviewed()
-
-    def _merged_sketches(self, other: "SFLClassifier") -> Self:
-        """With a network that is not yet trained: of many merges, only the last needs one."""
         if not isinstance(other, SFLClassifier):
             raise TypeError(
                 f"Only another SFLClassifier can be merged, not {type(other).__name__}."
@@ -209,13 +205,6 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         return self._with(
             {"_state": merged_state(state, other._fitted(), join, self._max_categories)}
         )
-
-    def _reviewed(self) -> Self:
-        state = self._fitted()
-        settings = self._with(state.settings)._settings(len(state.classes), state.schema)
-        rest = np.zeros(len(state.classes)), settings, state.generator()
-        memory = state.learned.each(lambda own: reviewed(own, *rest))
-        return self._with({"_state": replace(state, learned=memory)})
 
     @property
     def _learns_unlabeled(self) -> bool:
@@ -293,13 +282,9 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         return memory.with_short_term(lambda own: own.join_classes(groups))
 
     def _take_columns(self, state: State[Memory], change: Relayout) -> Memory:
-        memory = state.learned.each(lambda own: editing.take_columns(own, change))
-        memory = memory.with_short_term(lambda own: own.take_columns(change))
-        if change.schema.n_columns >= state.schema.n_columns:
-            return memory
-        settings = self._settings(len(state.classes), change.schema)
-        rest = np.zeros(len(state.classes)), settings, state.generator()
-        return memory.each(lambda own: reviewed(own, *rest))
+        rest = change, self._settings(len(state.classes), change.schema), state.generator()
+        memory = state.learned.each(lambda own: editing.laid_out(own, *rest))
+        return memory.with_short_term(lambda own: own.take_columns(change))
 
     def _answering(self, state: State[Memory]) -> Self:
         check_prior(self.prior)

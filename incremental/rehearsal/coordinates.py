@@ -81,21 +81,23 @@ def rescaled(
     vectors, labels, _ = draw_rows(learner.sketch, old, SAMPLE, rng)
     drawn, drawn_weights = old.numbers(vectors), earlier[labels] / np.bincount(labels)[labels]
     scales = old.scales.fitted(np.vstack([numbers, drawn]), np.append(weights, drawn_weights))
-    summary, moved_vectors = on_scales(learner.summary, scales), vectors.copy()
-    moved_vectors[:, old.plain] = np.nan_to_num(scales.scaled(drawn))
-    inputs = learner.network.inputs
-    network = learner.network.carried(inputs(vectors, old), inputs(moved_vectors, summary.encoding))
-    return replace(learner, summary=summary, network=network)
+    return on_scales(learner, scales, vectors, drawn)
 
 
-def on_scales(summary: Summary, scales: Scales) -> Summary:
-    old = summary.encoding
+def on_scales(learner: Learner, scales: Scales, vectors: NDArray, numbers: NDArray) -> Learner:
+    """The network keeps its answers on some drawn `vectors`, which stand for these `numbers`."""
+    old, new = learner.encoding, replace(learner.encoding, scales=scales)
 
     def move(scaled: NDArray) -> NDArray:
-        numbers = old.scales.unscaled(scaled)
-        return np.where(scales.is_set, scales.scaled(numbers), 0)
+        return np.where(scales.is_set, scales.scaled(old.scales.unscaled(scaled)), 0)
 
-    return Summary(replace(old, scales=scales), summary.sketch.carried(move, old.plain))
+    moved_vectors, inputs = vectors.copy(), learner.network.inputs
+    moved_vectors[:, old.plain] = np.nan_to_num(scales.scaled(numbers))
+    return replace(
+        learner,
+        summary=Summary(new, learner.sketch.carried(move, old.plain)),
+        network=learner.network.carried(inputs(vectors, old), inputs(moved_vectors, new)),
+    )
 
 
 def with_slot_length(learner: Learner, length: float) -> Learner:

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.core.merging import Side
-from incremental.inputs.arrays import summed_by
+from incremental.inputs.arrays import rearranged, summed_by
 from incremental.inputs.frames import some
 from incremental.inputs.kinds import Kind
 from incremental.inputs.layouts import Relayout
@@ -16,9 +16,10 @@ from incremental.inputs.table import Table
 from incremental.rehearsal.budget import LEAST_HIDDEN, Budget
 from incremental.rehearsal.coordinates import SAMPLE, moved, on_scales, with_slot_length
 from incremental.rehearsal.counts import Tally, pruned
+from incremental.rehearsal.distillation import Answers, distilled, drawn_answers
 from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.learner import Learner, Summary
-from incremental.rehearsal.learning import Settings, reviewed, room_of, taken_bytes
+from incremental.rehearsal.learning import Settings, room_of, taken_bytes
 from incremental.rehearsal.network import Network
 from incremental.rehearsal.novelty import Reference
 from incremental.rehearsal.recalibration import challenged, recalibrated
@@ -27,8 +28,6 @@ from incremental.rehearsal.training import draw_rows
 
 OTHER_UNITS, OTHER_UNITS_OF_OTHER_CLASSES = 5, 200
 """A column that is this many times larger at one site, in every class, is in other units."""
-MERGED_WEIGHTS = 0.5, 0.75
-"""Of the new network, which has seen no real row, and of the sketch."""
 
 
 def take_classes(learner: Learner, source: NDArray) -> Learner:
@@ -46,9 +45,24 @@ def join_classes(
     members = (np.flatnonzero(groups == group).tolist() for group in np.unique(groups))
     parts = [[learner.sketch[k] for k in own] for own in members]
     first = _with_classes(learner, np.unique(groups, return_index=True)[1], groups)
-    both = _with_clusters(first, parts, like, settings, rng)
-    alone = summed_by(np.ones(len(groups)), groups) == 1
-    return reviewed(recalibrated(learner, both, groups), alone * 1.0, settings, rng)
+    both = recalibrated(learner, _with_clusters(first, parts, like, settings, rng), groups)
+    weights = learner.sketch.class_weights
+    vectors, chances = drawn_answers(learner, weights / summed_by(weights, groups)[groups], rng)
+    answers = Answers(vectors, summed_by(chances, groups, axis=1))
+    return distilled(both, answers, settings.max_epochs, rng)
+
+
+def laid_out(
+    learner: Learner, change: Relayout, settings: Settings, rng: np.random.Generator
+) -> Learner:
+    """If columns go, the network learns to give from the rest what it gave from them all."""
+    taken = take_columns(learner, change)
+    if not change.loses_columns:
+        return taken
+    vectors, chances = drawn_answers(learner, np.ones(learner.sketch.n_classes), rng)
+    source = taken.encoding.sources(learner.encoding, change.numbers, change.categories)
+    answers = Answers(rearranged(vectors, source, axis=1), chances)
+    return distilled(taken, answers, settings.max_epochs, rng)
 
 
 def take_columns(learner: Learner, change: Relayout) -> Learner:
@@ -74,16 +88,50 @@ def within(
     if is_too_wide:  # with room to grow, so that this stays rare
         n_hidden = min(max(int(0.8 * n_hidden), LEAST_HIDDEN), n_hidden)
         network = Network.initial(learner.encoding, n_hidden, sketch.n_classes, rng)
-        learner = reviewed(replace(learner, network=network), 0 * sketch.class_rows, settings, rng)
+        answers = drawn_answers(learner, np.ones(sketch.n_classes), rng)
+        learner = distilled(replace(learner, network=network), answers, settings.max_epochs, rng)
     tallies = pruned(learner.tallies, budget.n_counts, sketch.class_rows, rng)
     parts = [[sketch[k]] for k in range(sketch.n_classes)]
     return _with_clusters(replace(learner, tallies=tallies), parts, budget.like, settings, rng)
 
 
 def merged(sides: list[Side[Learner]], settings: Settings, rng: np.random.Generator) -> Learner:
-    """The sketches and the counts of two sites, with a network that has yet to be `reviewed`."""
+    """The sketches and the counts of two sites, and a new network that learns from both theirs."""
     schema, like = sides[0][1].schema, sides[0][1].schema.empty_table
     sites = [take_classes(take_columns(own, way), source) for own, way, source in sides]
+    sites = _in_common_coordinates(sites, schema, rng)
+    sketches = [site.sketch for site in sites]
+    totals = sketches[0].class_weights + sketches[1].class_weights
+
+    tallies: dict[tuple[int, str], Tally] = {}
+    for t in (*sites[0].tallies, *sites[1].tallies):
+        so_far = tallies.get((t.column, t.kind), Tally.empty(t.column, t.kind, len(totals)))
+        tallies[t.column, t.kind] = so_far.plus(t.keys, t.classes, t.counts, t.rows)
+    budget = Budget(settings.n_bytes, like, len(totals))
+    class_rows = sketches[0].class_rows + sketches[1].class_rows
+    kept = pruned(tuple(tallies.values()), budget.n_counts, class_rows, rng)
+
+    n_hidden = budget.n_hidden(settings.n_hidden)
+    both = replace(
+        sites[0],
+        network=Network.initial(sites[0].encoding, n_hidden, len(totals), rng),
+        n_rows=sites[0].n_rows + sites[1].n_rows,
+    ).with_tallies(kept, [at if at < len(sites[0].tallies) else -1 for at in range(len(kept))])
+    parts = [[sketch[k] for sketch in sketches] for k in range(len(totals))]
+    both = _with_clusters(both, parts, like, settings, rng)
+    reference = Reference.empty()
+    for site in sites:  # the smaller site gives fewer scores
+        own = site.reference.latest(np.full(len(totals), 2 * site.n_rows / both.n_rows))
+        reference += challenged(own, site.sketch.class_rows, both)
+    each = [drawn_answers(site, site.sketch.class_weights / totals, rng) for site in sites]
+    answers = Answers(*map(np.vstack, zip(*each, strict=True)))
+    return distilled(replace(both, reference=reference), answers, settings.max_epochs, rng)
+
+
+def _in_common_coordinates(
+    sites: list[Learner], schema: Schema, rng: np.random.Generator
+) -> list[Learner]:
+    """Two learners of the same classes and columns, on scales that are fitted to both."""
     length = max(site.encoding.slot_length for site in sites)
     sites = [with_slot_length(site, length) for site in sites]
     samples = [draw_rows(site.sketch, site.encoding, SAMPLE, rng) for site in sites]
@@ -99,34 +147,15 @@ def merged(sides: list[Side[Learner]], settings: Settings, rng: np.random.Genera
     scales = replace(one.scales, codes=np.fmin(one.scales.codes, other.scales.codes))
     scales = scales.fitted(np.vstack(numbers), np.concatenate(weights))
     encoding = replace(one, scales=scales, gappy=np.union1d(one.gappy, other.gappy))
-    same = np.arange(encoding.n_numbers), np.arange(like.n_categories)
-    sketches = [
-        moved(replace(site, summary=on_scales(site.summary, scales)), encoding, *same).sketch
-        for site in sites
+    same = np.arange(encoding.n_numbers), np.arange(len(encoding.category_columns))
+    sites = [
+        moved(on_scales(site, scales, rows.vectors, own), encoding, *same)
+        for site, rows, own in zip(sites, samples, numbers, strict=True)
     ]
-    sketches = [_filled(own, other, encoding) for own, other in (sketches, sketches[::-1])]
-
-    tallies: dict[tuple[int, str], Tally] = {}
-    for t in (*sites[0].tallies, *sites[1].tallies):
-        so_far = tallies.get((t.column, t.kind), Tally.empty(t.column, t.kind, len(totals)))
-        tallies[t.column, t.kind] = so_far.plus(t.keys, t.classes, t.counts, t.rows)
-    budget = Budget(settings.n_bytes, like, len(totals))
-    class_rows = sketches[0].class_rows + sketches[1].class_rows
-    kept = pruned(tuple(tallies.values()), budget.n_counts, class_rows, rng)
-
-    blank = Learner.blank(like, len(totals), budget.n_hidden(settings.n_hidden), rng)
-    both = replace(
-        moved(blank, encoding, *same).with_sketch(sketches[0]),
-        pool=sites[0].pool.restarted(MERGED_WEIGHTS),
-        n_rows=sites[0].n_rows + sites[1].n_rows,
-    ).with_tallies(kept, [at if at < len(sites[0].tallies) else -1 for at in range(len(kept))])
-    parts = [[sketch[k] for sketch in sketches] for k in range(len(totals))]
-    both = _with_clusters(both, parts, like, settings, rng)
-    reference = Reference.empty()
-    for site in sites:  # the smaller site gives fewer scores
-        own = site.reference.latest(np.full(len(totals), 2 * site.n_rows / both.n_rows))
-        reference += challenged(own, site.sketch.class_rows, both)
-    return replace(both, reference=reference)
+    return [
+        own.with_sketch(_filled(own.sketch, other.sketch, encoding))
+        for own, other in (sites, sites[::-1])
+    ]
 
 
 def _filled(own: Sketch, other: Sketch, encoding: Encoding) -> Sketch:

@@ -31,8 +31,6 @@ HELD_OUT = 1 / 8
 """The most of their classes that the rows held out to calibrate novelty may be, on average."""
 ENOUGH_SCORES = 200
 """Short of these, a batch has more of its rows held out in turn, and stale scores are kept."""
-REVIEW_STEPS, REVIEW_EPOCHS = 60, 4
-"""A network that learns from the sketch alone has at most these steps in at least these epochs."""
 
 
 class Settings(NamedTuple):
@@ -70,16 +68,6 @@ def tested(learner: Learner, opinions: NDArray, labels: NDArray, weights: NDArra
     masses = np.bincount(labels, weights, learner.sketch.n_classes)
     offsets = class_offsets(batch_shares(masses, len(labels), learner.sketch.class_weights))
     return replace(learner, pool=learner.pool.tested(opinions, labels, weights, offsets))
-
-
-def reviewed(
-    learner: Learner, known: NDArray, settings: Settings, rng: np.random.Generator
-) -> Learner:
-    """With its network trained on drawn rows alone, after a change that no batch brought."""
-    none = Rows(np.zeros((0, learner.encoding.width), "f"), np.zeros(0, np.intp), np.zeros(0))
-    parts, n_epochs = (learner.sketch, learner.encoding), max(settings.max_epochs, REVIEW_EPOCHS)
-    steps = min(REVIEW_STEPS * n_epochs, n_steps(round(learner.sketch.rows.sum()), 1, 2 * n_epochs))
-    return replace(learner, network=rehearsed(learner.network, *parts, none, known, steps, rng))
 
 
 def kept_share(n_rows: NDArray, half_life: float) -> NDArray[np.float64]:

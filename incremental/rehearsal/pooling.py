@@ -28,6 +28,16 @@ def pooled_logs(opinions: NDArray, weights: NDArray, offsets: NDArray | float = 
     return np.asarray(scores - np.logaddexp.reduce(scores, axis=1, keepdims=True))
 
 
+def loss_derivatives(
+    opinions: NDArray, chances: NDArray, labels: NDArray, row_weights: NDArray
+) -> tuple[NDArray, NDArray]:
+    """The slope (M,) and curvature (M, M) of the log loss by the weights that gave `chances`."""
+    centered = opinions - chances[:, None] @ opinions
+    spread = centered * np.sqrt(row_weights[:, None] * chances)[..., None]
+    slope = -row_weights @ centered[np.arange(len(labels)), labels]
+    return slope, np.tensordot(spread, spread, ((0, 1), (0, 1)))
+
+
 def posterior(
     mean: NDArray,
     precision: NDArray,
@@ -38,30 +48,27 @@ def posterior(
 ) -> tuple[NDArray, NDArray]:
     """The likeliest weights, none below 0, after some rows and a Gaussian belief about them.
 
-    Newton's method finds them. It also returns the curvature of the rows' log loss at its last
-    step, which can stand in for the rows from then on: Laplace's approximation.
+    Newton's method finds them. It also returns the curvature of the rows' log loss there, which
+    can stand in for the rows from then on: Laplace's approximation.
     """
-    rows = np.arange(len(labels))
 
-    def loss(weights: NDArray) -> float:
+    def tried(weights: NDArray) -> tuple[float, NDArray]:
         logs, move = pooled_logs(opinions, weights, offsets), weights - mean
-        return float(move @ precision @ move / 2 - row_weights @ logs[rows, labels])
+        loss = move @ precision @ move / 2 - row_weights @ logs[np.arange(len(labels)), labels]
+        return loss, np.exp(logs)
 
-    least = loss(weights := mean.clip(0))
+    least, chances = tried(weights := mean.clip(0))
     for _ in range(_NEWTON_STEPS):
-        chances = np.exp(pooled_logs(opinions, weights, offsets))
-        centered = opinions - chances[:, None] @ opinions
-        spread = centered * np.sqrt(row_weights[:, None] * chances)[..., None]
-        curvature = np.tensordot(spread, spread, ((0, 1), (0, 1)))
-        slope = precision @ (weights - mean) - row_weights @ centered[rows, labels]
+        slope, curvature = loss_derivatives(opinions, chances, labels, row_weights)
+        slope += precision @ (weights - mean)
         root = np.linalg.cholesky(precision + curvature)
         step = nnls(root.T, root.T @ weights - np.linalg.solve(root, slope))[0] - weights
-        while (lower := loss(weights + step)) > least:
+        while (found := tried(weights + step))[0] > least:
             step /= 2
-        weights, gain, least = weights + step, least - lower, lower
+        weights, gain, (least, chances) = weights + step, least - found[0], found
         if gain < _SETTLED:
             break
-    return weights, curvature
+    return weights, loss_derivatives(opinions, chances, labels, row_weights)[1]
 
 
 @dataclass(frozen=True)
@@ -80,11 +87,6 @@ class Pool:
         prior = self.weights, earlier + PRIOR_PRECISION * np.eye(len(earlier))
         found, curvature = posterior(*prior, opinions, labels, weights / weights.mean(), offsets)
         return Pool(found, earlier + curvature)
-
-    def restarted(self, weights: tuple[float, ...]) -> "Pool":
-        """With these for the first members, and no record of theirs."""
-        kept = np.arange(len(self.weights)) >= len(weights)
-        return Pool(np.append(weights, self.weights[kept]), self.precision * np.outer(kept, kept))
 
     def take(self, source: NDArray, first_weights: NDArray) -> "Pool":
         """Member m was `source[m]`, or is new where that is -1."""

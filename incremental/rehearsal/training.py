@@ -106,7 +106,7 @@ def rehearsed(
     masses = np.sqrt(np.bincount(real.labels, real.weights, n_classes))
     chances = ratio(real.weights, masses[real.labels] * masses.sum())
     a_step = min(n_real, STEP_ROWS)
-    own = rng.choice(n_real, (steps, a_step), p=chances) if n_real else np.zeros((steps, 0), int)
+    own = rng.choice(n_real, (steps, a_step), p=chances)
     order = np.hstack([own, rng.integers(n_real, len(inputs), (steps, STEP_ROWS))])
     shares = batch_shares(masses, n_real, sketch.class_weights)
     offsets = class_offsets(shares), class_offsets(sketch.n_clusters > 0)

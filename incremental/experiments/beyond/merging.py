@@ -55,10 +55,8 @@ def run(case: str, seed: int) -> pd.DataFrame:
     for batch in batches:
         one.partial_fit(*batch)
         sites.append(SFLClassifier(random_state=seed).fit(*batch))
-    # A merge discards the networks, so only the last one's rehearsal shows in the result.
-    merged = reduce(SFLClassifier._merged_sketches, sites[:-1]).merge(sites[-1])
     models: dict[str, Any] = {
-        "merged": merged,
+        "merged": reduce(SFLClassifier.merge, sites),
         "one model": one,
         "averaged votes": AveragedVotes(sites),
     }

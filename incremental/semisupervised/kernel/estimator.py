@@ -149,11 +149,8 @@ class KernelClassifier(NoveltyMixin[Kept], EditableClassifier[Kept]):
         return self._renewed(state.learned.with_classes(sources, groups))
 
     def _take_columns(self, state: State[Kept], change: Relayout) -> Kept:
-        store, before = state.learned.store, change.before
-        memory = replace(state.learned, store=store.laid_out(change))
-        kept = np.sum(change.numbers >= 0) + np.sum(change.coded >= 0)
-        lost = kept < before.numbers.shape[1] + before.codes.shape[1]
-        return self._renewed(memory) if lost else memory
+        memory = replace(state.learned, store=state.learned.store.laid_out(change))
+        return self._renewed(memory) if change.loses_columns else memory
 
     def _check_size(self, n_classes: int, schema: Schema) -> None:
         """It keeps nothing for each class and column, so only its budget of rows limits it."""

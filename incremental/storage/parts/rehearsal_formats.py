@@ -17,7 +17,7 @@ from incremental.rehearsal.budget import Budget
 from incremental.rehearsal.classifier import SFLClassifier
 from incremental.rehearsal.counts import pruned
 from incremental.rehearsal.learner import Learner
-from incremental.rehearsal.learning import ENOUGH_SCORES, Settings, learn, reviewed
+from incremental.rehearsal.learning import ENOUGH_SCORES, Settings, learn
 from incremental.rehearsal.memory import Memory
 from incremental.rehearsal.sketch import prior_rows
 from incremental.storage.parts.common import REPORT, schema_from_format_2
@@ -90,7 +90,6 @@ def _relearned(
     budget = Budget(settings.n_bytes, table, len(rows))
     blank = Learner.blank(table, len(rows), budget.n_hidden(settings.n_hidden), rng)
     learner = learn(blank, batch, settings, rng)
-    learner = reviewed(learner, np.zeros(len(rows)), settings, rng)
 
     sketch = learner.sketch.faded(rows / n_drawn)
     sketch = replace(sketch, weights=sketch.rows * (weights / rows)[sketch.classes])
