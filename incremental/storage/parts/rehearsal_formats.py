@@ -3,6 +3,7 @@
 Unlike the other migrations it runs today's code, so it puts objects in the tree, and not records.
 """
 
+import math
 from dataclasses import replace
 from typing import Any
 
@@ -16,6 +17,7 @@ from incremental.inputs.vocabulary import commonest
 from incremental.rehearsal.budget import Budget
 from incremental.rehearsal.classifier import SFLClassifier
 from incremental.rehearsal.counts import pruned
+from incremental.rehearsal.distillation import Answers, distilled
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.learning import ENOUGH_SCORES, Settings, learn
 from incremental.rehearsal.memory import Memory
@@ -90,6 +92,11 @@ def _relearned(
     budget = Budget(settings.n_bytes, table, len(rows))
     blank = Learner.blank(table, len(rows), budget.n_hidden(settings.n_hidden), rng)
     learner = learn(blank, batch, settings, rng)
+    # The network gains from more draws than the sketch does, and from as many of each class.
+    n_each = np.full(len(rows), math.ceil(2 * most / len(rows)))
+    vectors = learner.encoding.vectors(drawn_table(old, n_each, schema, kept, rng))
+    truth = np.eye(len(rows), dtype=np.float32).repeat(n_each, axis=0)
+    learner = distilled(learner, Answers(vectors, truth), settings.max_epochs, rng)
 
     sketch = learner.sketch.faded(rows / n_drawn)
     sketch = replace(sketch, weights=sketch.rows * (weights / rows)[sketch.classes])
