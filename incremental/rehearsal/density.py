@@ -19,8 +19,7 @@ RANK = 32
 """The directions in which a class's covariance may exceed the shared one."""
 BLOCK = 1024
 """Columns covary in blocks of this many, so that time grows only linearly with a wide table."""
-
-_DISTANCES_AT_ONCE = 2**21
+DISTANCES_AT_ONCE = 2**21
 
 
 def shrink(estimate: NDArray, n_rows: NDArray, prior: NDArray, prior_rows: float) -> NDArray:
@@ -155,7 +154,7 @@ class Density:
 
     @property
     def _rows_at_once(self) -> int:
-        return 1 + _DISTANCES_AT_ONCE // (len(self.classes) + len(self.present) * RANK)
+        return 1 + DISTANCES_AT_ONCE // (len(self.classes) + len(self.present) * RANK)
 
     def _by_cluster(self, vectors: NDArray) -> NDArray:
         n_classes, rank, p = self.low_ranks.shape

@@ -12,11 +12,13 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 
 from incremental.rehearsal.learner import Learner
-from incremental.rehearsal.network import STEP_ROWS, Examples, class_offsets
+from incremental.rehearsal.network import STEP_ROWS, Examples, class_offsets, rehearsal_targets
 from incremental.rehearsal.training import n_steps, rows_like
 
 EPOCH_STEPS, LEAST_EPOCHS = 60, 4
 """The successor trains for at most these steps in each of at least these epochs."""
+DOUBTED_ROWS = 30
+"""On a class of this many rows, a network's answer and a drawn row's own class count alike."""
 
 _DRAWS, _MOST_VALUES = (512, 2**15), 2**22
 
@@ -35,7 +37,9 @@ def drawn_answers(learner: Learner, shares: NDArray, rng: np.random.Generator) -
     labels = np.arange(len(shares)).repeat(np.ceil(n * shares / len(shares)).astype(int))
     vectors = rows_like(learner.sketch, encoding, labels, rng).vectors
     logits = network.logits(network.inputs(vectors, encoding))
-    return Answers(vectors, softmax(logits + class_offsets(shares), axis=1))
+    chances = softmax(logits + class_offsets(shares), axis=1)
+    trust = learner.sketch.class_rows / (learner.sketch.class_rows + DOUBTED_ROWS)
+    return Answers(vectors, rehearsal_targets(labels, chances, trust))
 
 
 def distilled(

@@ -75,8 +75,7 @@ class Encoding:
 
     def covering(self, table: Table) -> "Encoding":
         """With an indicator for each of the table's categories and gaps."""
-        numbers = table.numbers[:, self.plain]
-        has_gap = (np.isnan(numbers) | (numbers == self.scales.codes)).any(axis=0)
+        has_gap = self.scales.gaps(table.numbers[:, self.plain]).any(axis=0)
         gappy = np.union1d(self.gappy, np.flatnonzero(has_gap & self.scales.is_set))
         return replace(self, category_columns=table.category_columns, gappy=gappy)
 

@@ -12,6 +12,7 @@ from incremental.inputs.table import Table
 from incremental.rehearsal.counts import Tally
 from incremental.rehearsal.density import Density
 from incremental.rehearsal.encoding import Encoding
+from incremental.rehearsal.gaps import Imputer
 from incremental.rehearsal.network import Network
 from incremental.rehearsal.novelty import Reference, strangeness
 from incremental.rehearsal.pooling import Pool, pooled_logs, softened
@@ -39,6 +40,10 @@ class Summary(Frozen):
     @cached_property
     def density(self) -> Density:
         return Density.of(self.sketch, self.encoding)
+
+    @cached_property
+    def imputer(self) -> Imputer:
+        return Imputer.of(self.sketch, self.encoding)
 
 
 class Opinions(NamedTuple):
@@ -91,8 +96,10 @@ class Learner:
     def opinions(self, table: Table, precision: DTypeLike = np.float32) -> Opinions:
         """In single precision, a row's last digits depend on the rows that come with it."""
         vectors = self.encoding.vectors(table).astype(precision, copy=False)
-        likelihoods = self.summary.density.log_likelihoods(vectors)
-        logits = self.network.logits(self.network.inputs(vectors, self.encoding))
+        gaps = self.encoding.scales.gaps(table.numbers[:, self.encoding.plain])
+        filled = self.summary.imputer.filled(vectors, gaps) if gaps.any() else vectors
+        likelihoods = self.summary.density.log_likelihoods(filled)
+        logits = self.network.logits(self.network.inputs(filled, self.encoding))
         class_rows = self.sketch.class_rows
         logs = [softened(logits), self.sketch_opinion(likelihoods)]
         for tally in self.tallies:

@@ -79,10 +79,13 @@ class Scales(Frozen):
     def is_set(self) -> NDArray[np.bool_]:
         return ~np.isnan(self.knots[:, 0])
 
+    def gaps(self, numbers: NDArray) -> NDArray[np.bool_]:
+        """(n, p) With the codes for one."""
+        return np.asarray(np.isnan(numbers) | (numbers == self.codes))
+
     def scaled(self, numbers: NDArray) -> NDArray[np.float64]:
-        """(n, p) A gap, or a code for one, is NaN."""
-        scaled = _interpolated(numbers, *self._curves)
-        return np.where(np.isnan(numbers) | (numbers == self.codes), np.nan, scaled)
+        """(n, p) A gap is NaN."""
+        return np.where(self.gaps(numbers), np.nan, _interpolated(numbers, *self._curves))
 
     def unscaled(self, scaled: NDArray) -> NDArray[np.float64]:
         return np.where(self.is_set, _interpolated(scaled, *self._curves[::-1]), np.nan)
@@ -101,7 +104,7 @@ class Scales(Frozen):
         """Whether a column has its first values, first varies, or has many `FAR` ones."""
         low, high, numbers = self.knots[:, 0], self.knots[:, -1], self._recognized(numbers)
         near = (low - FAR * (high - low) <= numbers) & (numbers <= high + FAR * (high - low))
-        far = weights @ ~(near | np.isnan(numbers) | (numbers == self.codes)) / weights.sum()
+        far = weights @ ~(near | self.gaps(numbers)) / weights.sum()
         return bool((far > np.where(high > low, SHARES[1], 0)).any())
 
     def fitted(self, numbers: NDArray, weights: NDArray) -> "Scales":
