@@ -43,7 +43,7 @@ def blur_units(grain: NDArray) -> NDArray[np.float32]:
     return np.sqrt(1 + grain / BLUR, dtype=np.float32)
 
 
-def student_log_density(squared_distances: NDArray, log_volumes: NDArray, p: int) -> NDArray:
+def student_log_density(squared_distances: NDArray, log_volumes: NDArray, p: float) -> NDArray:
     """Up to a constant, from Mahalanobis distances and half the log determinants."""
     return np.asarray(-(DEGREES + p) / 2 * np.log(1 + squared_distances / DEGREES) - log_volumes)
 
@@ -63,10 +63,10 @@ class Bells(NamedTuple):
     freedom: float
 
     @classmethod
-    def of(cls, clusters: Clusters, units: NDArray) -> "Bells":
+    def of(cls, clusters: Clusters, units: NDArray, n_dimensions: float) -> "Bells":
         (count, p), n = clusters.variances.shape, float(clusters.rows.sum())
         shares, means = clusters.shares, clusters.means[:, :p] / units
-        moved, mean = smoothing(count, p), shares @ means
+        moved, mean = smoothing(count, n_dimensions), shares @ means
         deviations = means - mean
         between = np.sqrt(moved * shares)[:, None] * deviations
         return cls(
@@ -85,6 +85,7 @@ class Density:
     """
 
     n_classes: int
+    n_dimensions: float
     classes: NDArray[np.intp]
     """(J,) Each cluster's, counting only those that have one."""
     present: NDArray[np.intp]
@@ -111,20 +112,22 @@ class Density:
         present, classes = np.unique(sketch.classes, return_inverse=True)
         clusters = [sketch[k] for k in present]
         units = blur_units(np.append(np.zeros(encoding.n_slots), encoding.scales.grain))
-        bells = [Bells.of(own, units) for own in clusters]
+        bells = [Bells.of(own, units, encoding.n_dimensions) for own in clusters]
         spectrum, bases = _shared_covariance(bells)
         roots = _each_rotated([own.roots for own in bells], bases)
         centers = _each_rotated([own.centers for own in bells], bases)
         bells = [
             b._replace(centers=c, roots=r) for b, c, r in zip(bells, centers, roots, strict=True)
         ]
+        prior = prior_rows(encoding.n_dimensions)
         diagonals, low_ranks, log_volumes, pulls, norms = zip(
-            *(_precision(own, spectrum) for own in bells), strict=True
+            *(_precision(own, spectrum, prior) for own in bells), strict=True
         )
         log_odds, log_nothing = _indicator_logs(clusters, classes, encoding)
         log_shares = np.log(sketch.weights) - np.log(sketch.class_weights[sketch.classes])
         return cls(
             sketch.n_classes,
+            encoding.n_dimensions,
             classes,
             present,
             units,
@@ -165,7 +168,8 @@ class Density:
         distances = (-2 * rotated) @ self.pulls.T
         distances += squares.take(self.classes, axis=1)
         distances += self.norms
-        logs = student_log_density(np.maximum(distances, 0), self.log_volumes[self.classes], p)
+        log_volumes = self.log_volumes[self.classes]
+        logs = student_log_density(np.maximum(distances, 0), log_volumes, self.n_dimensions)
         logs += self.log_shares
         if len(on := np.flatnonzero(vectors[:, p:].any(axis=0))):
             logs += vectors[:, p + on] @ self.log_odds[on]
@@ -196,10 +200,9 @@ def _shared_covariance(bells: list[Bells]) -> tuple[NDArray, list[NDArray]]:
     return spectrum.clip(0), bases
 
 
-def _precision(own: Bells, spectrum: NDArray) -> tuple[NDArray, ...]:
+def _precision(own: Bells, spectrum: NDArray, prior: float) -> tuple[NDArray, ...]:
     """One class's part of a `Density`: its covariance is shrunk, then inverted by Woodbury."""
     p, freedom = len(spectrum), own.freedom
-    prior = prior_rows(p)
     # The scatter that its axes leave out is taken to have the shared shape.
     unexplained = max(own.squares.sum() - (own.roots**2).sum(), 0) / (spectrum.sum() + 1e-12)
     diagonal = 1 / ((prior + unexplained) / (prior + freedom) * spectrum + BLUR)

@@ -51,4 +51,4 @@ def distilled(
     inputs = network.inputs(answers.vectors, learner.encoding)
     order = rng.integers(len(inputs), size=(steps, STEP_ROWS))
     examples = Examples(inputs, answers.chances, order, class_offsets(sketch.n_clusters > 0))
-    return replace(learner, network=network.trained(examples))
+    return replace(learner, network=network.trained(examples, learner.encoding))

@@ -34,6 +34,16 @@ class Encoding:
         return self.n_slots + len(self.scales.knots)
 
     @property
+    def slot_worth(self) -> float:
+        """What a slot counts for as a dimension: its variance, beside that at full length."""
+        return (self.slot_length / SLOT_LENGTH) ** 2
+
+    @property
+    def n_dimensions(self) -> float:
+        """The numbers, each by its worth."""
+        return self.n_slots * self.slot_worth + len(self.scales.knots)
+
+    @property
     def plain(self) -> slice:
         return slice(self.n_slots, self.n_numbers)
 

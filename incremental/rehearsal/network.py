@@ -114,11 +114,13 @@ class Network:
     def logits(self, inputs: NDArray) -> NDArray[np.float32]:
         return activations(self.layers, inputs)[-1]
 
-    def trained(self, examples: Examples, verbose: bool = False) -> "Network":
+    def trained(self, examples: Examples, encoding: Encoding, verbose: bool = False) -> "Network":
         """The first layer takes steps of one length on whitened inputs. The others use Adam."""
         white, first, whiteners = examples.inputs.copy(), self.layers[0].copy(), []
+        worths = np.ones(len(first))
+        worths[1 : 1 + encoding.n_slots] = encoding.slot_worth  # or whitening would restore them
         for at in blocks(len(first)):
-            moment = _damped_moment(white[:, at])
+            moment = _damped_moment(white[:, at], float(worths[at].mean()))
             whiteners.append(whitener := inverse_root(moment))
             white[:, at], first[at] = white[:, at] @ whitener.T, whitener @ (moment @ first[at])
         layers = [first, *(weights.copy() for weights in self.layers[1:])]
@@ -177,9 +179,9 @@ def ramps_a_column(n_plain: int) -> int:
     return share * (share > 1)
 
 
-def _damped_moment(inputs: NDArray) -> NDArray[np.float32]:
-    """The second moment of some of the inputs."""
+def _damped_moment(inputs: NDArray, worth: float = 1) -> NDArray[np.float32]:
+    """The second moment of some of the inputs, which have this mean `worth`."""
     sample = inputs[:: 1 + len(inputs) // 2048]
     moment = sample.T @ sample / len(sample)
-    moment[np.diag_indices_from(moment)] += DAMPING * moment.diagonal().mean() + 1e-6
+    moment[np.diag_indices_from(moment)] += DAMPING * moment.diagonal().mean() / worth + 1e-6
     return np.asarray(moment)

@@ -8,7 +8,10 @@ from incremental.inputs.batch import CheckedBatch
 from incremental.rehearsal.grouping import group_means
 from incremental.rehearsal.learner import Summary
 
-LEAST_SHARE = 0.1
+SLOTS_A_COLUMN = 128
+"""What this many slots explain counts as what one other column does. Beside telling columns, a
+text is better left to its word counts."""
+LEAST_SHARE = 0.02
 """So that the sketch keeps enough of a text for it to count again later."""
 
 
@@ -26,6 +29,7 @@ def explained_shares(counts: NDArray, means: NDArray, squares: NDArray) -> NDArr
 def text_share(explained: NDArray, n_slots: int) -> float:
     """The slots' part in all that the classes explain; 1 if they explain nothing else."""
     of_slots, of_others = (max(part.sum(), 0) for part in np.split(explained, [n_slots]))
+    of_slots /= SLOTS_A_COLUMN
     return max(float(of_slots / (of_slots + of_others)), LEAST_SHARE) if of_others else 1.0
 
 

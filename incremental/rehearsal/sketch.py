@@ -19,7 +19,7 @@ SHARP, SHARP_ROWS = 0.35, 300
 _ROWS_AT_ONCE = 8192  # bounds the distances that are held
 
 
-def prior_rows(n_numbers: int) -> float:
+def prior_rows(n_numbers: float) -> float:
     """Imaginary rows that show the shared covariance: a class needs more rows than columns."""
     return 5.0 + n_numbers
 

@@ -111,4 +111,4 @@ def rehearsed(
     shares = batch_shares(masses, n_real, sketch.class_weights)
     offsets = class_offsets(shares), class_offsets(sketch.n_clusters > 0)
     examples = Examples(inputs, targets, order, np.repeat(offsets, [a_step, STEP_ROWS], axis=0))
-    return network.trained(examples, verbose).averaged(network, inertia(known))
+    return network.trained(examples, encoding, verbose).averaged(network, inertia(known))

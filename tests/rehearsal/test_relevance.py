@@ -8,6 +8,7 @@ from sklearn.datasets import load_wine
 from sklearn.linear_model import LinearRegression
 
 from incremental import SFLClassifier
+from incremental.datasets import load_table
 from incremental.rehearsal.coordinates import with_slot_length
 from incremental.rehearsal.encoding import SLOT_LENGTH
 from incremental.rehearsal.relevance import explained_shares, text_share
@@ -40,9 +41,10 @@ def test_the_explained_share_is_the_adjusted_r_squared():
 
 @pytest.mark.parametrize(
     ("explained", "share"),
-    [([0.1, 0.2, 0.9], 0.25), ([0.01, -0.02, 0.9], 0.1), ([0.01, -0.02, -0.01], 1)],
+    [([0.28, 1, 0.03], 0.25), ([0.01, -0.02, 0.9], 0.02), ([0.01, -0.02, -0.01], 1)],
 )
 def test_the_share_of_two_slots_beside_one_number(explained, share):
+    """In the first case, 1.28 / 128 stands against 0.03."""
     assert text_share(np.array(explained), 2) == pytest.approx(share)
 
 
@@ -53,10 +55,26 @@ def test_an_idle_note_costs_little():
     assert length(model) < SLOT_LENGTH / 3
 
 
+@pytest.mark.parametrize("telling", [0, 0.3])
+def test_a_note_that_tells_little_leaves_a_table_of_rules_as_easy(telling):
+    rows, labels = load_table("car")
+    rng, glosses = np.random.default_rng(0), load_table("glosses")[0]["text"]
+    notes = rng.choice(glosses, len(rows)) + np.where(
+        rng.random(len(rows)) < telling, " " + labels, ""
+    )
+    train = rng.random(len(rows)) < 0.6
+    without = SFLClassifier(random_state=0).fit(rows[train], labels[train])
+    both = rows.assign(note=notes)
+    found = learned(both[train], labels[train]).score(both[~train], labels[~train])
+    assert found > without.score(rows[~train], labels[~train]) - 0.02
+
+
 def test_a_note_that_comes_to_tell_the_classes_counts_again(tmp_path):
     model = reloaded(learned(noted()[::4], y[::4]), tmp_path)
-    assert length(model) < SLOT_LENGTH / 3
-    assert length(model.partial_fit(noted(y), y)) > 3 / 4 * SLOT_LENGTH
+    assert length(model) < SLOT_LENGTH / 30
+    # It counts in full once the numbers have little to add.
+    labels = np.random.default_rng(0).permutation(y) + 3
+    assert length(model.partial_fit(noted(labels), labels)) > SLOT_LENGTH / 2
 
 
 def test_another_length_leaves_the_network_as_it_was():

@@ -71,5 +71,5 @@ EXPERIMENT = Experiment(
     "Five sites' merged models against one model that saw all their batches",
     run,
     runs=3,
-    cases=("car", "optdigits", "page-blocks", "soybean", "vehicle"),
+    cases=("car", "optdigits", "page-blocks", "soybean", "vehicle", "king-rook", "magic"),
 )

@@ -13,6 +13,7 @@ from incremental.inputs.table import Table
 from incremental.rehearsal.budget import Budget
 from incremental.rehearsal.classifier import SFLClassifier
 from incremental.rehearsal.editing import take_classes
+from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.learner import Learner, Summary
 from incremental.rehearsal.learning import room_of, tested
 from incremental.rehearsal.network import STEP_ROWS, Examples, Network
@@ -31,8 +32,8 @@ class _Altered(Network):
     edit: Callable[[Examples], Examples]
     averages: bool
 
-    def trained(self, examples: Examples, verbose: bool = False) -> Network:
-        return super().trained(self.edit(examples), verbose)
+    def trained(self, examples: Examples, encoding: Encoding, verbose: bool = False) -> Network:
+        return super().trained(self.edit(examples), encoding, verbose)
 
     def averaged(self, other: Network, share: float) -> Network:
         return super().averaged(other, share * self.averages)
