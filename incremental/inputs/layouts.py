@@ -34,18 +34,14 @@ class Relayout:
     gone, or that held words and no longer does."""
     columns: NDArray[np.intp]
     """The source of each column of X."""
+    loses_values: bool
+    """Whether a column goes, wholly or in part, that a learner has had values of."""
 
     @property
     def inputs(self) -> NDArray[np.intp]:
         """The sources of the numbers and then the one-hot categories."""
         shifted = self.categories + self.before.numbers.shape[1]
         return np.append(self.numbers, np.where(self.categories < 0, -1, shifted))
-
-    @property
-    def loses_columns(self) -> bool:
-        """Whether any of the table's go. An identifier has none."""
-        kept = np.sum(self.numbers >= 0) + np.sum(self.coded >= 0)
-        return bool(kept < sum(part.shape[1] for part in self.before.parts))
 
     def take_categories(self, kept: NDArray) -> "Relayout":
         schema = self.schema.take_categories(kept)
@@ -67,9 +63,10 @@ def relayout(
     coded = _sources(places[old.coded_columns], new.coded_columns)
     columns = _sources(places, np.arange(new.n_columns))
     ended = np.isin(old.kinds, _WORDS[1:]) & ~np.isin(kinds, _WORDS)
-    return Relayout(
-        new, old.empty_table, numbers, kept, coded, np.where(ended, -1, places), columns
-    )
+    sides = (old.number_columns, numbers), (old.coded_columns, coded)
+    gone = np.concatenate([np.delete(owners, source[source >= 0]) for owners, source in sides])
+    places, lost = np.where(ended, -1, places), bool((old.kinds[gone] != Kind.EMPTY).any())
+    return Relayout(new, old.empty_table, numbers, kept, coded, places, columns, lost)
 
 
 def _keys(schema: Schema, places: NDArray | None = None) -> NDArray:

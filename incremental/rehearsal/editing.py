@@ -57,7 +57,7 @@ def laid_out(
 ) -> Learner:
     """If columns go, the network learns to give from the rest what it gave from them all."""
     taken = take_columns(learner, change)
-    if not change.loses_columns:
+    if not change.loses_values:
         return taken
     vectors, chances = drawn_answers(learner, np.ones(learner.sketch.n_classes), rng)
     source = taken.encoding.sources(learner.encoding, change.numbers, change.categories)

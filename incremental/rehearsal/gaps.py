@@ -17,15 +17,17 @@ from incremental.rehearsal.sketch import Sketch
 
 LEVEL = 0.02
 """A column's gaps tell the class if chance would spread them so unevenly less often than this."""
+COMMON = 1 / 4
+"""Gaps in this share of the rows are well enough learned, whether they tell or not."""
 NEARNESS = 8
 """A cluster's say in a missing value falls with this power of its squared distance."""
 
 
 def chance_of_spread(class_rows: NDArray, shares: NDArray) -> NDArray[np.float64]:
     """(p,) By the G-test: of the classes' `shares` of gaps (C, p), had all the same rate."""
-    overall = class_rows @ shares / class_rows.sum()
+    overall = np.average(shares, 0, class_rows)
     divergence = class_rows @ (rel_entr(shares, overall) + rel_entr(1 - shares, 1 - overall))
-    return np.asarray(chdtrc(max(np.count_nonzero(class_rows) - 1, 1), 2 * divergence.clip(0)))
+    return np.asarray(chdtrc(max(len(class_rows) - 1, 1), 2 * divergence.clip(0)))
 
 
 def likely_values(vectors: NDArray, gaps: NDArray, means: NDArray) -> NDArray:
@@ -42,23 +44,24 @@ class Imputer:
     encoding: Encoding
     means: NDArray[np.float32]
     """(J, width) Less the gaps' indicators."""
-    telling: NDArray[np.bool_]
-    """For each of those indicators."""
+    learned: NDArray[np.bool_]
+    """For each of those indicators, whether its gaps are common or tell the class."""
 
     @classmethod
     def of(cls, sketch: Sketch, encoding: Encoding) -> "Imputer":
         means, flags = np.hsplit(sketch.means.astype("f"), [encoding.width - len(encoding.gappy)])
-        shares = (group_means(sketch.classes, sketch.rows) @ flags).astype(float).clip(0, 1)
-        chances = chance_of_spread(sketch.class_rows[: len(shares)], shares)
-        return cls(encoding, means, chances < LEVEL)
+        present, classes = np.unique(sketch.classes, return_inverse=True)
+        shares = (group_means(classes, sketch.rows) @ flags).astype(float).clip(0, 1)
+        telling = chance_of_spread(sketch.class_rows[present], shares) < LEVEL
+        return cls(encoding, means, telling | (np.average(flags, 0, sketch.rows) >= COMMON))
 
     def filled(self, vectors: NDArray, gaps: NDArray) -> NDArray:
-        """`gaps` (n, p) are those of the plain numbers. Telling ones stay as they are."""
+        """`gaps` (n, p) are those of the plain numbers. Learned ones stay as they are."""
         encoding, vectors, (n_clusters, width) = self.encoding, vectors.copy(), self.means.shape
         idle = np.zeros((len(vectors), width), dtype=bool)
         idle[:, encoding.plain] = gaps
-        idle[:, encoding.n_slots + encoding.gappy[self.telling]] = False
-        vectors[:, width:] *= self.telling
+        idle[:, encoding.n_slots + encoding.gappy[self.learned]] = False
+        vectors[:, width:] *= self.learned
         rows, step = np.flatnonzero(idle.any(axis=1)), 1 + DISTANCES_AT_ONCE // n_clusters
         for start in range(0, len(rows), step):
             at = rows[start : start + step]

@@ -274,7 +274,7 @@ class PublishedSFL(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
 
     def _take_columns(self, state: State[Ensemble], change: Relayout) -> Ensemble:
         old, new = state.learned, state.learned.take_columns(change)
-        if not change.loses_columns:
+        if not change.loses_values:
             return new
         # Votes are weaker without the columns. Drawn rows show by how much.
         sides = (old, change.before), (new, change.schema.empty_table)

@@ -37,9 +37,9 @@ def test_dropping_an_idle_column_costs_nothing(model):
     assert narrower.score(X.drop(columns="x11"), y) > model.score(X, y) - 0.02
 
 
-def test_dropping_an_identifier_changes_no_answer(model):
-    found = copy(model).drop_columns("mail").predict_proba(X.drop(columns="mail"))
-    assert_array_equal(found, model.predict_proba(X))
+def test_dropping_an_identifier_and_an_empty_column_changes_no_answer(model):
+    narrower = copy(model).add_columns("fax").drop_columns(["mail", "fax"])
+    assert_array_equal(narrower.predict_proba(X.drop(columns="mail")), model.predict_proba(X))
 
 
 def test_joined_classes_are_as_good_as_joined_answers(model):

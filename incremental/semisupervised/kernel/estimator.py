@@ -150,7 +150,7 @@ class KernelClassifier(NoveltyMixin[Kept], EditableClassifier[Kept]):
 
     def _take_columns(self, state: State[Kept], change: Relayout) -> Kept:
         memory = replace(state.learned, store=state.learned.store.laid_out(change))
-        return self._renewed(memory) if change.loses_columns else memory
+        return self._renewed(memory) if change.loses_values else memory
 
     def _check_size(self, n_classes: int, schema: Schema) -> None:
         """It keeps nothing for each class and column, so only its budget of rows limits it."""
