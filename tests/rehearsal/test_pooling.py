@@ -7,6 +7,7 @@ from sklearn.metrics import log_loss
 
 from incremental import SFLClassifier
 from incremental.core.priors import reweighted_logs
+from incremental.rehearsal import pooling
 from incremental.rehearsal.pooling import KNEE, PRIOR_PRECISION, Pool, pooled_logs, softened
 from tests.estimators import fruit, refused, reloaded
 
@@ -36,7 +37,7 @@ def test_softened_by_hand():
     np.testing.assert_allclose(found, -KNEE * np.log([[1, 2, 4]]))
 
 
-def test_the_update_finds_what_a_general_optimizer_finds():
+def test_the_update_finds_what_a_general_optimizer_finds(monkeypatch):
     rng, first = np.random.default_rng(0), np.array([1.0, 0.1, 0])
     opinions, weights = rng.normal(size=(600, 3, 3)), rng.permutation([0.5, 1.5] * 300)
     labels = (opinions @ [1, 0.8, -0.2] + rng.gumbel(size=(600, 3))).argmax(axis=1)
@@ -55,6 +56,10 @@ def test_the_update_finds_what_a_general_optimizer_finds():
     np.testing.assert_allclose(pool.weights, best, atol=0.01)
     curvature = approx_fprime(best, lambda w: approx_fprime(w, loss, 1e-4), 1e-4)
     np.testing.assert_allclose(pool.precision, curvature, atol=0.02 * curvature.max())
+    # The search stops a little short of the optimum. One that goes on finds it exactly.
+    monkeypatch.setattr(pooling, "_SETTLED", 1e-9)
+    pool = Pool(first, np.zeros((3, 3))).tested(opinions, labels, weights, np.zeros(3))
+    np.testing.assert_allclose(pool.precision, curvature, atol=0.001 * curvature.max())
 
 
 def test_observed_probabilities_come_near_the_true_ones():
