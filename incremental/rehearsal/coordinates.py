@@ -12,7 +12,7 @@ from incremental.rehearsal.density import shrink
 from incremental.rehearsal.encoding import SLOT_LENGTH, Encoding
 from incremental.rehearsal.learner import Learner, Summary
 from incremental.rehearsal.recalibration import recalibrated
-from incremental.rehearsal.relevance import earned_share
+from incremental.rehearsal.relevance import explained_shares, joint_moments, text_share
 from incremental.rehearsal.scales import Scales
 from incremental.rehearsal.sketch import Sketch
 from incremental.rehearsal.training import draw_rows
@@ -45,7 +45,8 @@ def adapted(learner: Learner, batch: CheckedBatch, rng: np.random.Generator) -> 
         if (filled := backfilled(learner, old, first, batch)) is not learner.sketch:
             learner = recalibrated(before, learner.with_sketch(filled))
     if is_due and len(table) and new.n_slots:
-        learner = with_slot_length(learner, SLOT_LENGTH * earned_share(learner.summary, batch))
+        moments = joint_moments(learner.sketch, learner.encoding.vectors(table), batch.labels)
+        learner = with_earned_length(learner, moments)
     return learner
 
 
@@ -98,6 +99,12 @@ def on_scales(learner: Learner, scales: Scales, vectors: NDArray, numbers: NDArr
         summary=Summary(new, learner.sketch.carried(move, old.plain)),
         network=learner.network.carried(inputs(vectors, old), inputs(moved_vectors, new)),
     )
+
+
+def with_earned_length(learner: Learner, moments: NDArray) -> Learner:
+    """Its texts count by their `text_share` in rows that have these moments."""
+    share = text_share(explained_shares(*moments[:3]), learner.encoding.n_slots)
+    return with_slot_length(learner, SLOT_LENGTH * share)
 
 
 def with_slot_length(learner: Learner, length: float) -> Learner:

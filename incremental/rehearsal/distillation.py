@@ -13,6 +13,7 @@ from scipy.special import softmax
 
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.network import STEP_ROWS, Examples, class_offsets, rehearsal_targets
+from incremental.rehearsal.relevance import sketch_relevance
 from incremental.rehearsal.training import n_steps, rows_like
 
 EPOCH_STEPS, LEAST_EPOCHS = 60, 4
@@ -50,5 +51,6 @@ def distilled(
     steps = min(EPOCH_STEPS * n_epochs, n_steps(round(sketch.rows.sum()), 1, 2 * n_epochs))
     inputs = network.inputs(answers.vectors, learner.encoding)
     order = rng.integers(len(inputs), size=(steps, STEP_ROWS))
-    examples = Examples(inputs, answers.chances, order, class_offsets(sketch.n_clusters > 0))
+    offsets = class_offsets(sketch.n_clusters > 0)
+    examples = Examples(inputs, answers.chances, order, offsets, sketch_relevance(sketch))
     return replace(learner, network=network.trained(examples, learner.encoding))

@@ -14,15 +14,22 @@ from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
 from incremental.rehearsal.budget import LEAST_HIDDEN, Budget
-from incremental.rehearsal.coordinates import SAMPLE, moved, on_scales, with_slot_length
+from incremental.rehearsal.coordinates import (
+    SAMPLE,
+    moved,
+    on_scales,
+    with_earned_length,
+    with_slot_length,
+)
 from incremental.rehearsal.counts import Tally, pruned
 from incremental.rehearsal.distillation import Answers, distilled, drawn_answers
 from incremental.rehearsal.encoding import Encoding
-from incremental.rehearsal.learner import Learner, Summary
+from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.learning import Settings, room_of, taken_bytes
 from incremental.rehearsal.network import Network
 from incremental.rehearsal.novelty import Reference
 from incremental.rehearsal.recalibration import challenged, recalibrated
+from incremental.rehearsal.relevance import sketch_moments, sketch_relevance
 from incremental.rehearsal.sketch import Clusters, Sketch, joined, regrouped
 from incremental.rehearsal.training import draw_rows
 
@@ -100,6 +107,9 @@ def merged(sides: list[Side[Learner]], settings: Settings, rng: np.random.Genera
     schema, like = sides[0][1].schema, sides[0][1].schema.empty_table
     sites = [take_classes(take_columns(own, way), source) for own, way, source in sides]
     sites = _in_common_coordinates(sites, schema, rng)
+    if like.n_slots:
+        moments = sketch_moments(sites[0].sketch) + sketch_moments(sites[1].sketch)
+        sites = [with_earned_length(site, moments) for site in sites]
     sketches = [site.sketch for site in sites]
     totals = sketches[0].class_weights + sketches[1].class_weights
 
@@ -193,10 +203,9 @@ def _with_clusters(
     classes = list(map(joined, parts))
     class_rows = np.array([clusters.rows.sum() for clusters in classes])
     most, rank = room_of(learner, class_rows, Budget(settings.n_bytes, like, len(classes)))
-    changed = ((k, regrouped(own, most[k], rank, rng)) for k, own in enumerate(classes))
-    return replace(
-        learner, summary=Summary(learner.encoding, learner.sketch.with_classes(changed, rank))
-    )
+    relevance = sketch_relevance(learner.sketch.with_classes(enumerate(classes), rank))
+    changed = ((k, regrouped(own, most[k], rank, rng, relevance)) for k, own in enumerate(classes))
+    return learner.with_sketch(learner.sketch.with_classes(changed, rank))
 
 
 def _check_units(

@@ -12,10 +12,16 @@ SMALL = 0.6
 _POWER_STEPS = 2
 
 
+def group_sums(groups: NDArray, weights: NDArray, n_groups: int) -> csc_array:
+    """The matrix that takes points to their groups' weighted sums."""
+    entries = weights.astype(np.float32), groups, np.arange(len(groups) + 1)
+    return csc_array(entries, (n_groups, len(groups)))
+
+
 def group_means(groups: NDArray, weights: NDArray) -> csc_array:
-    """The matrix that takes points to their groups' weighted means."""
-    shares = (weights / np.bincount(groups, weights)[groups]).astype(np.float32)
-    return csc_array((shares, groups, np.arange(len(groups) + 1)))
+    """The same for their means."""
+    totals = np.bincount(groups, weights)
+    return group_sums(groups, weights / totals[groups], len(totals))
 
 
 def nearest(points: NDArray, centers: NDArray) -> NDArray[np.intp]:

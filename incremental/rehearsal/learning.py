@@ -1,7 +1,9 @@
 """What a labeled batch does to the default learner. Every step returns a new one."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +21,7 @@ from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.network import class_offsets
 from incremental.rehearsal.novelty import Reference
 from incremental.rehearsal.recalibration import challenged
+from incremental.rehearsal.relevance import column_relevance, joint_moments
 from incremental.rehearsal.training import Rows, batch_shares, n_steps, rehearsed
 
 MANY_VALUES = 64
@@ -120,12 +123,17 @@ def room_of(learner: Learner, class_rows: NDArray, budget: Budget) -> tuple[NDAr
 
 
 def absorbed(
-    learner: Learner, batch: CheckedBatch, rows: Rows, budget: Budget, rng: np.random.Generator
+    learner: Learner,
+    batch: CheckedBatch,
+    rows: Rows,
+    budget: Budget,
+    relevance: NDArray,
+    rng: np.random.Generator,
 ) -> Learner:
     """With a batch in the counts, and its encoded `rows` in the sketch."""
     learner = counted(learner, batch, budget, rng)
     room = room_of(learner, learner.sketch.class_rows + batch.class_counts, budget)
-    summed = learner.with_sketch(learner.sketch.absorbed(*rows, room, rng))
+    summed = learner.with_sketch(learner.sketch.absorbed(*rows, room, rng, relevance))
     return replace(summed, n_rows=learner.n_rows + len(rows.labels))
 
 
@@ -140,10 +148,12 @@ def summarized(
     before, counts = learner.sketch.class_rows, batch.class_counts
     old, news = learner.reference, ratio(counts, before + counts)
     n_folds, kept = math.ceil(news[rows.labels].mean() / HELD_OUT), (1 - news) ** STALENESS
+    relevance = column_relevance(joint_moments(learner.sketch, rows.vectors, rows.labels))
+    absorb = partial(absorbed, budget=budget, relevance=relevance, rng=rng)
     if n_folds > 1:
-        learner, fresh = absorbed_and_scored(learner, batch, rows, n_folds, budget, rng)
+        learner, fresh = absorbed_and_scored(learner, batch, rows, n_folds, absorb, rng)
         return replace(learner, reference=challenged(old.latest(kept), before, learner) + fresh)
-    learner = absorbed(learner, batch, rows, budget, rng)
+    learner = absorb(learner, batch, rows)
     old = old.latest(np.maximum(kept, ENOUGH_SCORES / max(len(old), 1)))
     return replace(learner, reference=challenged(old, before, learner))
 
@@ -161,7 +171,7 @@ def absorbed_and_scored(
     batch: CheckedBatch,
     rows: Rows,
     n_folds: int,
-    budget: Budget,
+    absorb: Callable[[Learner, CheckedBatch, Rows], Learner],
     rng: np.random.Generator,
 ) -> tuple[Learner, Reference]:
     """Each fold is scored once the other rows have been absorbed, until there are enough scores."""
@@ -171,11 +181,11 @@ def absorbed_and_scored(
     for held in (np.flatnonzero(folds == at) for at in np.unique(folds)):
         trial, others = learner, np.delete(np.arange(n), held)
         if len(others):
-            trial = absorbed(learner, batch.take(others), rows.take(others), budget, rng)
+            trial = absorb(learner, batch.take(others), rows.take(others))
         known = held[trial.sketch.class_rows[rows.labels[held]] > 0]
         if len(scored := rng.permutation(known)[: SCORES_KEPT // 2]):
             table = batch.table[scored]
             fresh += Reference(trial.strangeness(table, trial.opinions(table)), rows.labels[scored])
         if len(fresh) >= enough:
             break
-    return absorbed(trial, batch.take(held), rows.take(held), budget, rng), fresh
+    return absorb(trial, batch.take(held), rows.take(held)), fresh

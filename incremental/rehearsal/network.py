@@ -25,6 +25,8 @@ DECAY = 0.003
 """Of all weights, in a step at full pace."""
 DAMPING = 0.1
 """Whitening magnifies no direction whose variance is far under this share of the mean."""
+SCOUTS = 1 / 8
+"""The share of the first layer's nodes that learn from every input at full pace."""
 ABSENT = -1e4
 """The offset of a class that has no row."""
 
@@ -51,6 +53,15 @@ def rehearsal_targets(labels: NDArray, previous: NDArray, trust: NDArray) -> NDA
     targets = trust[labels, None] * previous
     targets[np.arange(len(labels)), labels] += 1 - trust[labels]
     return np.asarray(targets, dtype=np.float32)
+
+
+def input_paces(relevance: NDArray, n_hidden: int) -> NDArray[np.float32]:
+    """(inputs, nodes) The factor on each first-layer weight's gradient.
+
+    An idle input is learned slowly. The scouts can still find those that matter only together.
+    """
+    is_scout = np.arange(n_hidden) < SCOUTS * n_hidden
+    return np.where(is_scout, 1, relevance[:, None] ** 2).astype(np.float32)
 
 
 def activations(layers: list[NDArray] | tuple[NDArray, ...], inputs: NDArray) -> list[NDArray]:
@@ -86,6 +97,8 @@ class Examples(NamedTuple):
     steps: NDArray[np.intp]
     offsets: NDArray[np.float32]
     """For each place in a step, and each class."""
+    relevance: NDArray[np.float32]
+    """Of each entry of the vectors that the inputs were made from."""
 
 
 @dataclass(frozen=True)
@@ -123,11 +136,14 @@ class Network:
             moment = _damped_moment(white[:, at], float(worths[at].mean()))
             whiteners.append(whitener := inverse_root(moment))
             white[:, at], first[at] = white[:, at] @ whitener.T, whitener @ (moment @ first[at])
+        of_ramps = examples.relevance[encoding.plain].repeat(self.n_ramps)
+        paces = input_paces(np.concatenate([[1], examples.relevance, of_ramps]), first.shape[1])
         layers = [first, *(weights.copy() for weights in self.layers[1:])]
         momenta, squares = ([np.zeros_like(weights) for weights in layers] for _ in range(2))
         for t, rows in enumerate(tqdm(examples.steps, unit="step", disable=not verbose)):
             pace = min((t + 1) / WARM_UP, 1) * (1 - t / len(examples.steps))
             slopes = gradients(layers, white[rows], examples.targets[rows], examples.offsets)
+            slopes[0] *= paces
             for weights, momentum, slope in zip(layers, momenta, slopes, strict=True):
                 weights *= 1 - pace * DECAY
                 momentum *= 0.9

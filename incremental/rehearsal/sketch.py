@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from incremental.inputs.arrays import ratio, rearranged
 from incremental.rehearsal.grouping import LEAST_ROWS, SMALL, bisected, group_means, nearest
@@ -88,9 +88,14 @@ def pooled(clusters: Clusters, groups: NDArray, rank: int) -> Clusters:
     return Clusters(n_rows, masses, centers, average @ (variances + deviations**2), axes)
 
 
-def regrouped(clusters: Clusters, most: int, rank: int, rng: np.random.Generator) -> Clusters:
-    """Single rows and light clusters join the nearest of the others; then heavy ones are cut."""
-    rows, means = clusters.rows, clusters.means
+def regrouped(
+    clusters: Clusters, most: int, rank: int, rng: np.random.Generator, relevance: ArrayLike = 1
+) -> Clusters:
+    """Single rows and light clusters join the nearest of the others; then heavy ones are cut.
+
+    In a squared distance, each column counts by its `relevance`.
+    """
+    rows, means = clusters.rows, np.sqrt(relevance, dtype=np.float32) * clusters.means
     size = max(LEAST_ROWS, rows.sum() / most)
     heaviest = np.argsort(-rows, kind="stable")[:most]
     seeds = heaviest[: max(1, np.count_nonzero(rows >= SMALL * size))]
@@ -190,6 +195,7 @@ class Sketch:
         weights: NDArray,
         room: tuple[NDArray, int],
         rng: np.random.Generator,
+        relevance: ArrayLike = 1,
     ) -> "Sketch":
         """With these rows too. `room` is the most clusters of each class, and the most axes."""
         (most, rank), p = room, self.variances.shape[1]
@@ -198,7 +204,7 @@ class Sketch:
             clusters, own = self[k], np.flatnonzero(labels == k)
             for at in np.array_split(own, 1 + len(own) // _ROWS_AT_ONCE):
                 both = joined([clusters, Clusters.of_rows(vectors[at], weights[at], p)])
-                clusters = regrouped(both, most[k], rank, rng)
+                clusters = regrouped(both, most[k], rank, rng, relevance)
             return k, clusters
 
         due = np.union1d(labels, np.flatnonzero(self.n_clusters > most))

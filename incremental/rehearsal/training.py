@@ -17,6 +17,7 @@ from incremental.rehearsal.network import (
     class_offsets,
     rehearsal_targets,
 )
+from incremental.rehearsal.relevance import sketch_relevance
 from incremental.rehearsal.sketch import Sketch
 
 TRUST = 0.75
@@ -110,5 +111,6 @@ def rehearsed(
     order = np.hstack([own, rng.integers(n_real, len(inputs), (steps, STEP_ROWS))])
     shares = batch_shares(masses, n_real, sketch.class_weights)
     offsets = class_offsets(shares), class_offsets(sketch.n_clusters > 0)
-    examples = Examples(inputs, targets, order, np.repeat(offsets, [a_step, STEP_ROWS], axis=0))
+    by_place = np.repeat(offsets, [a_step, STEP_ROWS], axis=0)
+    examples = Examples(inputs, targets, order, by_place, sketch_relevance(sketch))
     return network.trained(examples, encoding, verbose).averaged(network, inertia(known))

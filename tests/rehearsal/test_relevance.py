@@ -1,4 +1,4 @@
-"""A text counts as far as it tells the classes apart."""
+"""A column, or a text, counts as far as it tells the classes apart."""
 
 import numpy as np
 import pandas as pd
@@ -11,7 +11,15 @@ from incremental import SFLClassifier
 from incremental.datasets import load_table
 from incremental.rehearsal.coordinates import with_slot_length
 from incremental.rehearsal.encoding import SLOT_LENGTH
-from incremental.rehearsal.relevance import explained_shares, text_share
+from incremental.rehearsal.network import input_paces
+from incremental.rehearsal.relevance import (
+    column_relevance,
+    explained_shares,
+    joint_moments,
+    sketch_moments,
+    text_share,
+)
+from incremental.rehearsal.sketch import Sketch
 from tests.estimators import reloaded
 
 X, y = load_wine(return_X_y=True, as_frame=True)
@@ -35,8 +43,66 @@ def test_the_explained_share_is_the_adjusted_r_squared():
     classes = pd.get_dummies(y, drop_first=True)
     plain = [LinearRegression().fit(classes, X[name]).score(classes, X[name]) for name in X]
     adjusted = 1 - (1 - np.array(plain)) * (len(X) - 1) / (len(X) - 3)
-    moments = (values.groupby(y).mean().to_numpy() for values in (X, X**2))
-    assert_allclose(explained_shares(np.bincount(y), *moments), adjusted)
+    moments = ((X**power).groupby(y).sum().to_numpy() for power in (0, 1, 2))
+    assert_allclose(explained_shares(*moments), adjusted)
+
+
+def of_rows(rows, labels):
+    empty = Sketch.empty(labels.max() + 1, rows.shape[1], rows.shape[1])
+    return empty, joint_moments(empty, rows.astype("f"), labels)
+
+
+def test_a_sketch_has_the_moments_of_its_rows():
+    rng = np.random.default_rng(0)
+    labels = np.arange(4000) % 2
+    rows = rng.normal(1 + labels[:, None], 1, (4000, 2)).astype("f")
+    empty, exact = of_rows(rows, labels)
+    assert_allclose(exact[3, 1], (rows[1::2] ** 4).sum(axis=0), rtol=1e-4)
+    sketch = empty.absorbed(rows, labels, np.ones(4000), (np.array([20, 20]), 2), rng)
+    assert_allclose(sketch_moments(sketch)[:3], exact[:3], rtol=1e-3)
+    assert_allclose(sketch_moments(sketch)[3], exact[3], rtol=0.02)
+
+
+def test_relevance_by_hand():
+    """Of 8 rows, R² is 1 in the first column, 5/12 in the second, and below 0 in the third.
+
+    That is 8 / √2, 10 / 3√2 and under 0 deviations. In the fourth, only the squares differ.
+    """
+    labels = np.arange(8) // 4
+    noise = np.array([-1, 1] * 4)
+    rows = np.c_[labels, 2 * labels - 1 + noise + 9, noise, labels * noise]
+    found = column_relevance(of_rows(rows, labels)[1])
+    assert_allclose(found, [1, 10 / 3 / 2**0.5 / 5, 0.2, 1], rtol=1e-4)
+
+
+def test_where_no_column_tells_the_classes_all_count_in_full():
+    corners = np.array([[-1, -1], [1, 1], [-1, 1], [1, -1]])
+    assert column_relevance(of_rows(corners, np.array([0, 0, 1, 1]))[1]).tolist() == [1, 1]
+
+
+def test_the_scouts_learn_every_input_at_full_pace():
+    assert input_paces(np.array([1, 0.5]), 8).tolist() == [[1] * 8, [1] + [0.25] * 7]
+
+
+def streamed(rows, labels):
+    """The accuracy on the last 2,000 rows, after the others in three batches."""
+    model = SFLClassifier(random_state=0)
+    for batch in np.array_split(np.arange(len(rows) - 2000), 3):
+        model.partial_fit(rows[batch], labels[batch])
+    return model.score(rows[-2000:], labels[-2000:])
+
+
+def test_relevance_wins_back_much_of_what_idle_columns_cost(monkeypatch):
+    rows = np.random.default_rng(0).standard_normal((3500, 42))
+    labels = (rows[:, 0] > 0) + 2 * (np.abs(rows[:, 1]) > 0.7)
+    found, without = streamed(rows, labels), streamed(rows[:, :2], labels)
+    monkeypatch.setattr("incremental.rehearsal.relevance.LEAST_RELEVANCE", 1)
+    assert 0 < without - found < 0.6 * (without - streamed(rows, labels))
+
+
+def test_two_columns_that_matter_only_together_are_learned_beside_a_telling_one():
+    rows = np.random.default_rng(0).standard_normal((5000, 8))
+    assert streamed(rows, (rows[:, 0] > 0) + 2 * (rows[:, 1] * rows[:, 2] > 0)) > 0.9
 
 
 @pytest.mark.parametrize(
@@ -90,3 +156,9 @@ def test_sites_whose_notes_count_unequally_merge():
     ours, theirs = learned(noted()[::3], y[::3]), learned(noted(y)[1::3], y[1::3])
     assert length(ours) < length(theirs) / 2
     assert ours.merge(theirs).score(noted(y)[2::3], y[2::3]) > 0.9
+
+
+def test_a_site_of_one_class_does_not_bring_an_idle_note_back():
+    ours, theirs = learned(noted()[y < 2], y[y < 2]), learned(noted()[y == 2], y[y == 2])
+    assert length(theirs) > 10 * length(ours)
+    assert length(ours.merge(theirs)) < SLOT_LENGTH / 10

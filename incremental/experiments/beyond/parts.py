@@ -17,6 +17,7 @@ from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.learner import Learner, Summary
 from incremental.rehearsal.learning import room_of, tested
 from incremental.rehearsal.network import STEP_ROWS, Examples, Network
+from incremental.rehearsal.relevance import column_relevance, joint_moments
 from incremental.rehearsal.training import Rows, inertia, n_steps, rehearsed
 
 Rehearse = Callable[[Learner, Rows, NDArray, int, np.random.Generator], Network]
@@ -126,7 +127,8 @@ class Assembled:
         after = before + np.bincount(rows.labels, minlength=len(classes))
         most, rank = room_of(own, after, Budget(self.n_bytes, table, len(classes)))
         room = most.clip(max=self.most_clusters or most), rank
-        own = own.with_sketch(own.sketch.absorbed(*rows, room, self.rng))
+        relevance = column_relevance(joint_moments(own.sketch, rows.vectors, rows.labels))
+        own = own.with_sketch(own.sketch.absorbed(*rows, room, self.rng, relevance))
         steps = n_steps(len(y), 1 - (before / after).min(), self.n_epochs)
         network = self.rehearse(own, rows, before / after, steps, self.rng)
         self.learner, self.classes_ = replace(own, network=network), classes
