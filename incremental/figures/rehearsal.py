@@ -66,7 +66,7 @@ def show_ablation(runs: pd.DataFrame) -> Axes:
         ax.scatter(table.mean(), places, 200, INK, marker="|", linewidths=2)
         ax.axvline(0, color=GRAY, linewidth=0.8)
         ax.set_xscale("symlog", linthresh=5, linscale=1.2)
-        ax.set_xticks(ticks := [-40, -15, -5, 0, 5], [f"{t}".replace("-", "−") for t in ticks])
+        ax.set_xticks(ticks := [-25, -5, 0, 5], [f"{t}".replace("-", "−") for t in ticks])
         ax.set(title=f"the {name}", xlabel="change in mean recall (points)")
     axes[0].set(yticks=range(len(names)), yticklabels=names, ylim=(len(names) - 0.5, -0.5))
     axes[1].legend(loc="lower left")
