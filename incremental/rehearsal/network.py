@@ -20,7 +20,6 @@ STEP_ROWS = 128
 """Real rows in a step, and as many drawn ones."""
 FIRST_RATE, RATE = 0.06, 0.006
 """The first layer's step, in deviations of a hidden node's input; and Adam's, for the others."""
-WARM_UP = 10
 DECAY = 0.003
 """Of all weights, in a step at full pace."""
 DAMPING = 0.1
@@ -141,7 +140,7 @@ class Network:
         layers = [first, *(weights.copy() for weights in self.layers[1:])]
         momenta, squares = ([np.zeros_like(weights) for weights in layers] for _ in range(2))
         for t, rows in enumerate(tqdm(examples.steps, unit="step", disable=not verbose)):
-            pace = min((t + 1) / WARM_UP, 1) * (1 - t / len(examples.steps))
+            pace = 1 - t / len(examples.steps)
             slopes = gradients(layers, white[rows], examples.targets[rows], examples.offsets)
             slopes[0] *= paces
             for weights, momentum, slope in zip(layers, momenta, slopes, strict=True):
