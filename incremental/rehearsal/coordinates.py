@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from incremental.inputs.arrays import ratio
+from incremental.inputs.arrays import ratio, rearranged
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.table import Table
-from incremental.rehearsal.density import shrink
+from incremental.rehearsal.density import BLUR, shrink
 from incremental.rehearsal.encoding import SLOT_LENGTH, Encoding
 from incremental.rehearsal.learner import Learner, Summary
 from incremental.rehearsal.recalibration import recalibrated
@@ -87,18 +87,50 @@ def rescaled(
 
 def on_scales(learner: Learner, scales: Scales, vectors: NDArray, numbers: NDArray) -> Learner:
     """The network keeps its answers on some drawn `vectors`, which stand for these `numbers`."""
+    inputs, before = learner.network.inputs, learner.encoding
+    learner = with_late_codes(learner, scales.codes)
     old, new = learner.encoding, replace(learner.encoding, scales=scales)
+    vectors = rearranged(vectors, old.sources(before, *before.unmoved), axis=1)
 
     def move(scaled: NDArray) -> NDArray:
         return np.where(scales.is_set, scales.scaled(old.scales.unscaled(scaled)), 0)
 
-    moved_vectors, inputs = vectors.copy(), learner.network.inputs
-    moved_vectors[:, old.plain] = np.nan_to_num(scales.scaled(numbers))
+    moved_vectors, scaled = vectors.copy(), scales.scaled(numbers)
+    moved_vectors[:, old.plain] = np.nan_to_num(scaled)
+    moved_vectors[:, old.flags] = np.isnan(scaled[:, old.gappy])
+    gaps = np.zeros((len(learner.sketch.rows), len(scales.knots)))
+    gaps[:, old.gappy] = learner.sketch.means[:, old.flags]
     return replace(
         learner,
-        summary=Summary(new, learner.sketch.carried(move, old.plain)),
+        summary=Summary(new, learner.sketch.carried(move, old.plain, gaps)),
         network=learner.network.carried(inputs(vectors, old), inputs(moved_vectors, new)),
     )
+
+
+def share_at(level: NDArray, means: NDArray, variances: NDArray) -> NDArray[np.float64]:
+    """The most of a cluster that can lie at a level, by Cantelli; exact if the rest is alike."""
+    return np.asarray(variances / (variances + (level - means) ** 2))
+
+
+def with_late_codes(learner: Learner, codes: NDArray) -> Learner:
+    """Where a code (p,) has been learned as a value, the sketch gets gaps in its place.
+
+    Or else the earlier classes would seem never to have it, and lose their rows that do.
+    """
+    old = learner.encoding
+    levels = old.scales.scaled(codes[None])[0]
+    if not len(late := np.flatnonzero(~np.isnan(levels))):
+        return learner
+    new = replace(old, gappy=np.union1d(old.gappy, late))
+    learner, at, levels = moved(learner, new, *old.unmoved), old.n_slots + late, levels[late]
+    means, variances = learner.sketch.means.copy(), learner.sketch.variances.copy()
+    centers, spreads = means[:, at].astype(float), variances[:, at].astype(float)
+    shares = share_at(levels, centers, spreads + BLUR)
+    means[:, at] = rest = centers - shares * levels
+    variances[:, at] = (spreads + centers**2 - shares * levels**2 - rest**2).clip(0)
+    flags = new.flags.start + np.searchsorted(new.gappy, late)
+    means[:, flags] = np.minimum(means[:, flags] + shares, 1)
+    return learner.with_sketch(replace(learner.sketch, means=means, variances=variances))
 
 
 def with_earned_length(learner: Learner, moments: NDArray) -> Learner:

@@ -156,12 +156,12 @@ def _in_common_coordinates(
     ]
     scales = replace(one.scales, codes=np.fmin(one.scales.codes, other.scales.codes))
     scales = scales.fitted(np.vstack(numbers), np.concatenate(weights))
-    encoding = replace(one, scales=scales, gappy=np.union1d(one.gappy, other.gappy))
-    same = np.arange(encoding.n_numbers), np.arange(len(encoding.category_columns))
     sites = [
-        moved(on_scales(site, scales, rows.vectors, own), encoding, *same)
+        on_scales(site, scales, rows.vectors, own)
         for site, rows, own in zip(sites, samples, numbers, strict=True)
     ]
+    encoding = replace(one, scales=scales, gappy=np.union1d(*(s.encoding.gappy for s in sites)))
+    sites = [moved(site, encoding, *encoding.unmoved) for site in sites]
     return [
         own.with_sketch(_filled(own.sketch, other.sketch, encoding))
         for own, other in (sites, sites[::-1])

@@ -48,8 +48,18 @@ class Encoding:
         return slice(self.n_slots, self.n_numbers)
 
     @property
+    def flags(self) -> slice:
+        """The indicators of gaps."""
+        return slice(self.width - len(self.gappy), self.width)
+
+    @property
     def width(self) -> int:
         return self.n_numbers + len(self.category_columns) + len(self.gappy)
+
+    @property
+    def unmoved(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The sources of its numbers and categories, if all stay in place."""
+        return np.arange(self.n_numbers), np.arange(len(self.category_columns))
 
     def vectors(self, table: Table) -> NDArray[np.float32]:
         """(n, width) A missing number is 0, and a missing category has no indicator on."""
@@ -65,7 +75,7 @@ class Encoding:
         for column, knot in zip(*np.nonzero(self.scales.ties), strict=True):
             at_tie = vectors[:, self.n_slots + column] == levels[column, knot]
             numbers[at_tie, column] = knots[column, knot]
-        gaps = vectors[:, self.width - len(self.gappy) :] > 0
+        gaps = vectors[:, self.flags] > 0
         numbers[:, self.gappy] = np.where(gaps, np.nan, numbers[:, self.gappy])
         return numbers
 
@@ -80,7 +90,7 @@ class Encoding:
         lots = (before[:, firsts] + rng.random((len(vectors), len(firsts)), np.float32))[:, group]
         vectors[:, p + order] = (before <= lots) & (lots < before + chances)
         vectors[:, self.plain] = self.scales.snapped(vectors[:, self.plain])
-        vectors[:, self.n_slots + self.gappy] *= 1 - vectors[:, self.width - len(self.gappy) :]
+        vectors[:, self.n_slots + self.gappy] *= 1 - vectors[:, self.flags]
         return vectors
 
     def covering(self, table: Table) -> "Encoding":
@@ -99,7 +109,7 @@ class Encoding:
     def sources(self, old: "Encoding", numbers: NDArray, categories: NDArray) -> NDArray[np.intp]:
         """(width,) Each entry's place in the old vectors, or -1; from those of the columns."""
         indicators = np.full(old.n_numbers, -1)
-        indicators[old.n_slots + old.gappy] = np.arange(old.width - len(old.gappy), old.width)
+        indicators[old.n_slots + old.gappy] = np.arange(old.width)[old.flags]
         gaps = rearranged(indicators, numbers[self.n_slots + self.gappy], fill=-1)
         codes = np.where(categories < 0, -1, old.n_numbers + categories)
         return np.concatenate([numbers, codes, gaps])

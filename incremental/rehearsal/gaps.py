@@ -49,7 +49,7 @@ class Imputer:
 
     @classmethod
     def of(cls, sketch: Sketch, encoding: Encoding) -> "Imputer":
-        means, flags = np.hsplit(sketch.means.astype("f"), [encoding.width - len(encoding.gappy)])
+        means, flags = np.hsplit(sketch.means.astype("f"), [encoding.flags.start])
         present, classes = np.unique(sketch.classes, return_inverse=True)
         shares = (group_means(classes, sketch.rows) @ flags).astype(float).clip(0, 1)
         telling = chance_of_spread(sketch.class_rows[present], shares) < LEVEL

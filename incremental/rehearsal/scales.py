@@ -24,7 +24,7 @@ FAR = 3
 """A value this many ranges beyond the others is not of their kind."""
 
 _TAIL = np.array([1, 3, 10, 100, 1e4])  # beyond the outer knots, each takes one more unit
-_KNOTS_FOR_A_RANGE = 4  # fewer may lie close by chance, and make a column's usual 0 seem a code
+_KNOTS_FOR_A_RANGE = 4  # fewer may lie close by chance
 _LEAST_VALUE = 1e-200  # a smaller one counts as 0, since slopes would overflow
 
 
@@ -155,8 +155,11 @@ def _quantiles(numbers: NDArray, weights: NDArray) -> tuple[NDArray, NDArray]:
 
 
 def _codes(knots: NDArray, ties: NDArray) -> NDArray[np.float64]:
-    """(p,) An outer knot that is a tie, and `FAR` from the rest, if enough show their range."""
-    codes = np.full(len(knots), np.nan)
+    """(p,) An outer knot that is a tie, and `FAR` from the rest, if enough show their range.
+
+    A 0 that most rows have means "off" or "none", however alike the other values are.
+    """
+    codes, is_sparse = np.full(len(knots), np.nan), knots[:, len(SHARES) // 2] == 0
     for end in -1, 0:
         rest = np.where(knots == knots[:, [end]], np.nan, knots)
         low, high = np.fmin.reduce(rest, axis=1), np.fmax.reduce(rest, axis=1)
@@ -164,7 +167,7 @@ def _codes(knots: NDArray, ties: NDArray) -> NDArray[np.float64]:
         has_range = (high > low) & (np.isfinite(rest).sum(axis=1) >= _KNOTS_FOR_A_RANGE)
         is_code = ties[:, end] & has_range & (beyond > FAR * (high - low))
         codes[is_code] = knots[is_code, end]
-    return codes
+    return np.where(is_sparse & (codes == 0), np.nan, codes)
 
 
 def _rounded(knots: NDArray) -> NDArray[np.float64]:

@@ -240,15 +240,23 @@ class Sketch:
             axes=rearranged(self.axes, numbers, axis=2),
         )
 
-    def carried(self, move: Callable[[NDArray], NDArray], columns: slice) -> "Sketch":
+    def carried(
+        self, move: Callable[[NDArray], NDArray], columns: slice, gaps: NDArray
+    ) -> "Sketch":
         """In other coordinates. A cluster follows the points one deviation to either side, which
         is exact if the move is linear. Where it gives NaN, a cluster spreads over the column.
+
+        The share `gaps` (J, columns) of a cluster's rows stays at 0.
         """
         means, variances, axes = self.means.copy(), self.variances.copy(), self.axes.copy()
         centers, old = means[:, columns].astype(float), variances[:, columns].astype(float)
-        low, high = move(centers - np.sqrt(old)), move(centers + np.sqrt(old))
-        new = np.nan_to_num(((high - low) / 2) ** 2, nan=1)
-        means[:, columns], variances[:, columns] = np.nan_to_num((low + high) / 2), new
+        held = 1 - gaps
+        middles = ratio(centers, held)
+        reach = np.sqrt((ratio(old, held) - gaps * middles**2).clip(0))
+        low, high = move(middles - reach), move(middles + reach)
+        middles = np.nan_to_num((low + high) / 2)
+        new = held * (np.nan_to_num(((high - low) / 2) ** 2, nan=1) + gaps * middles**2)
+        means[:, columns], variances[:, columns] = held * middles, new
         average = group_means(self.classes, self.weights)
         stretch = np.sqrt(ratio(average @ new, average @ old))[:, None]
         axes[: len(stretch), :, columns] = axes[: len(stretch), :, columns] * stretch

@@ -4,7 +4,9 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
+from incremental.rehearsal.coordinates import share_at
 from incremental.rehearsal.scales import Scales
+from incremental.rehearsal.sketch import Sketch
 from tests.rehearsal.streams import clouds, learned
 
 X, y = make_classification(3000, 8, n_informative=6, n_classes=3, class_sep=1.5, random_state=0)
@@ -17,12 +19,13 @@ def clean():
     return learned(*BATCHES).score(*TEST)
 
 
+@pytest.mark.parametrize("share", [0.1, 0.6])
 @pytest.mark.parametrize("first", [0, 2], ids=["from the start", "later"])
-def test_a_code_for_missing_is_about_as_good_as_a_gap(first):
+def test_a_code_for_missing_is_about_as_good_as_a_gap(first, share):
     def score(code):
         rng = np.random.default_rng(0)
         *batches, test = (
-            (np.where((rng.random(rows.shape) < 0.1) & (at >= first), code, rows), labels)
+            (np.where((rng.random(rows.shape) < share) & (at >= first), code, rows), labels)
             for at, (rows, labels) in enumerate([*BATCHES, TEST])
         )
         return learned(*batches).score(*test)
@@ -95,9 +98,42 @@ def test_a_constant_column_that_comes_row_by_row_gains_no_spread():
     assert 0.4229 not in learner.encoding.scales.knots
 
 
-def test_the_usual_zero_of_a_sparse_column_is_no_code():
+@pytest.mark.parametrize("share", [0.1, 0.4])
+def test_the_usual_zero_of_a_sparse_column_is_no_code(share):
     rng = np.random.default_rng(0)
-    losses = (rng.random(1000) < 0.1) * rng.uniform(1800, 2200, 1000)
+    losses = (rng.random(1000) < share) * rng.uniform(1800, 2200, 1000)
     heights = np.where(rng.random(1000) < 0.6, -999, rng.normal(170, 10, 1000))
     scales = Scales.unset(2).fitted(np.column_stack([losses, heights]), np.ones(1000))
     np.testing.assert_array_equal(scales.codes, [np.nan, -999])
+
+
+def coded(rates, seed):
+    """Clouds with four idle columns, in which each class has −999 at its own rate."""
+    (rows, labels), rng = clouds(list(rates), 200, seed), np.random.default_rng(seed)
+    is_code = rng.random((len(rows), 4)) < np.repeat(list(rates.values()), 200)[:, None]
+    return np.hstack([rows / 2, np.where(is_code, -999, rng.normal(size=is_code.shape))]), labels
+
+
+@pytest.mark.parametrize("way", ["in turn", "merged"])
+def test_a_class_keeps_its_rows_when_its_usual_value_turns_out_to_be_a_code(way):
+    first, later = coded({0: 0.9}, 0), coded({1: 0.3, 2: 0, 11: 0.2, 10: 0}, 1)
+    model = learned(first, later) if way == "in turn" else learned(first).merge(learned(later))
+    own = model._state.learned.learner
+    assert (own.encoding.scales.codes[2:] == -999).all()
+    shares = own.sketch[0].shares @ own.sketch[0].means[:, own.encoding.flags]
+    np.testing.assert_allclose(shares, (first[0][:, 2:] == -999).mean(axis=0), atol=0.03)
+    assert model.score(*coded({0: 0.9}, 2)) > 0.9
+
+
+def test_the_share_at_a_level_by_hand():
+    values = np.array([-4, 1, 1, 1])
+    assert share_at(-4, values.mean(), values.var()) == 1 / 4
+
+
+def test_gaps_stay_at_zero_when_the_values_move():
+    rows, room = np.array([[0], [1], [3], [5]], "f"), (np.array([1]), 1)
+    sketch = Sketch.empty(1, 1, 1)
+    sketch = sketch.absorbed(rows, np.zeros(4, int), np.ones(4), room, np.random.default_rng(0))
+    moved, expected = sketch.carried(lambda x: 2 * x + 1, slice(1), 1 / 4), np.array([0, 3, 7, 11])
+    found = moved.means.item(), moved.variances.item()
+    np.testing.assert_allclose(found, [expected.mean(), expected.var()], rtol=2e-3)
