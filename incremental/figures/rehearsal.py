@@ -8,7 +8,7 @@ import pandas as pd
 from matplotlib.axes import Axes
 
 from incremental.datasets import Batch
-from incremental.experiments.beyond.not_forgetting_ablation import LARGE
+from incremental.experiments.beyond.not_forgetting_ablation import LARGE, SMALL
 from incremental.experiments.beyond.parts import Assembled
 from incremental.experiments.claims import Estimate
 from incremental.figures.not_forgetting import plot_models
@@ -47,14 +47,14 @@ def changes(runs: pd.DataFrame) -> dict[str, pd.DataFrame]:
 
 
 def show_ablation(runs: pd.DataFrame) -> Axes:
-    """Print the mean changes with their intervals over tables, and plot every table's."""
+    """Print the pool's mean changes with their intervals over tables, and plot every table's."""
     found = changes(runs)
     names = list(found["pool"])
     means = {
-        member: {name: Estimate.of(own, "+.1f") for name, own in table.items()}
-        for member, table in found.items()
+        size: {name: Estimate.of(found["pool"].loc[list(cases), name], "+.1f") for name in names}
+        for size, cases in {"small tables": SMALL, "large tables": LARGE}.items()
     }
-    print(pd.DataFrame(means, names).to_string(na_rep=""))
+    print(pd.DataFrame(means, names).to_string())
     _, axes = panels(2, 3.2, sharey=True)
     for ax, (name, table) in zip(axes, found.items(), strict=True):
         places, is_large = np.arange(table.shape[1]), table.index.isin(LARGE)

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.batch import CheckedBatch
+from incremental.inputs.table import Table
 
 BATCHES_KEPT = 1024
 N_BITS = 2**18
@@ -29,6 +30,11 @@ def row_hashes(batch: CheckedBatch) -> NDArray[np.uint64]:
     labels, table = np.array(names)[batch.labels], batch.table
     rest = np.column_stack([table.codes, labels, batch.weights])
     return np.sort(pd.util.hash_array(_checksums(table.numbers) + 3 * _checksums(rest)))
+
+
+def cell_checksums(table: Table) -> NDArray[np.uint64]:
+    """One for each row's cells."""
+    return _checksums(table.numbers) + 3 * _checksums(table.codes)
 
 
 def _checksums(values: NDArray) -> NDArray[np.uint64]:

@@ -20,20 +20,17 @@ from incremental.inputs.labels import UNLABELED
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
-from incremental.monitoring.alarms import CALIBRATION_ROWS, STRANGE
 from incremental.rehearsal import editing, members
 from incremental.rehearsal.budget import Budget, overhead
 from incremental.rehearsal.drift.memory import ShortTerm, least_bytes
+from incremental.rehearsal.forecasting import forecast, learn_and_test
 from incremental.rehearsal.learner import Learner
-from incremental.rehearsal.learning import Settings, learn, tested
+from incremental.rehearsal.learning import Settings
 from incremental.rehearsal.memory import Memory
-from incremental.rehearsal.novelty import Reference
 from incremental.rehearsal.queries import worth_labeling
 from incremental.rehearsal.reports import RehearsalReport, report_of
 from incremental.rehearsal.self_training import self_trained
 from incremental.sfl.classifier import PublishedSFL
-
-_TESTED_VALUES = 2**19  # rows times classes, of those that the members are weighed by
 
 
 class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
@@ -259,7 +256,7 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             n_hidden = budget.n_hidden(self.n_hidden)
             learned = Memory(Learner.blank(batch.table, n_classes, n_hidden, rng))
         labeled = batch.take(batch.labels != UNLABELED)
-        memory = replace(learned, learner=learn(learned.learner, labeled, settings, rng))
+        memory = replace(learned, learner=learn_and_test(learned.learner, labeled, settings, rng))
         guesses = None
         if self.self_training:
             memory, guesses = self_trained(learned, memory, batch, settings, rng)
@@ -292,11 +289,12 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             return self
         return self._with({"prior": given_shares(self.prior, state)})
 
-    def _logs(
-        self, learned: Memory, table: Table, opinions: Any = None, recent: Any = None
-    ) -> NDArray[np.float64]:
+    def _logs(self, learned: Memory, table: Table) -> NDArray[np.float64]:
         """(n, C) Log probabilities under the prior, up to a constant."""
-        logs = learned.logs(table, opinions or learned.learner.opinions(table, float), recent)
+        opinions = learned.learner.opinions(table, float)
+        return self._under_prior(learned, learned.logs(table, opinions))
+
+    def _under_prior(self, learned: Memory, logs: NDArray) -> NDArray[np.float64]:
         if not isinstance(self.prior, str):
             return reweighted_logs(logs, self.prior)
         observed = learned.learner.sketch.class_weights
@@ -317,28 +315,5 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
     def _forecast(
         self, learned: Memory, table: Table, labels: NDArray, weights: NDArray
     ) -> tuple[Memory, NDArray, NDArray | None]:
-        """It also weighs the members, since this is their one test on rows that are new to them."""
-        own, logs, strangeness, kept = learned.learner, [], [], []
-        known = np.flatnonzero(labels != UNLABELED)
-        known = known[:: 1 + len(known) * own.sketch.n_classes // _TESTED_VALUES]
-        is_tested, start = np.isin(np.arange(len(table)), known), 0
-        for chunk in table.chunks():
-            opinions = own.opinions(chunk)
-            recent = learned.recent(chunk, opinions)
-            logs.append(self._logs(learned, chunk, opinions, recent))
-            strangeness.append(own.strangeness(chunk, opinions))
-            rows = is_tested[start : (start := start + len(chunk))]
-            kept.append((opinions.logs[rows], recent[rows]))
-        scores = np.hstack(strangeness)
-        novelty = own.reference.novelty(scores) if len(own.reference) >= CALIBRATION_ROWS else None
-        if len(known):
-            (of_own, recent), truth = (
-                map(np.vstack, zip(*kept, strict=True)),
-                (labels[known], weights[known]),
-            )
-            # A batch of strangers, as in other units, says little of the members on usual rows.
-            if novelty is None or np.median(novelty[known]) <= STRANGE:
-                own = tested(own, of_own, *truth)
-            own = replace(own, reference=own.reference + Reference(scores[:, known], labels[known]))
-            learned = learned.with_short_term(lambda short_term: short_term.tested(recent, *truth))
-        return replace(learned, learner=own), softmax(np.vstack(logs), axis=1), novelty
+        learned, logs, novelty = forecast(learned, table, labels, weights)
+        return learned, softmax(self._under_prior(learned, logs), axis=1), novelty

@@ -24,6 +24,12 @@ TERMS: dict[str, Callable[[str], Sequence[str]]] = {
 }
 
 
+def kinds_of_term(cells: Iterable[str | None]) -> list[str]:
+    """That a column of categories is counted by. Where each is one word, the two would be twins."""
+    has_phrases = any(len(words(cell)) > 1 for cell in set(cells) if cell)
+    return list(TERMS) if has_phrases else ["values"]
+
+
 def term_lift(counts: NDArray, class_shares: NDArray) -> NDArray[np.float64]:
     """Under equal priors, a class's chance given a term goes as one plus this.
 

@@ -7,22 +7,23 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import ratio
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.kinds import Kind
 from incremental.monitoring.calibration import SCORES_KEPT
+from incremental.monitoring.repeats import cell_checksums
 from incremental.rehearsal.budget import Budget
 from incremental.rehearsal.coordinates import adapted
-from incremental.rehearsal.counts import BYTES_A_COUNT, TERMS, Tally, pruned
+from incremental.rehearsal.counts import BYTES_A_COUNT, Tally, kinds_of_term, pruned
 from incremental.rehearsal.grouping import LEAST_ROWS
 from incremental.rehearsal.learner import Learner
-from incremental.rehearsal.network import class_offsets
 from incremental.rehearsal.novelty import Reference
 from incremental.rehearsal.recalibration import challenged
 from incremental.rehearsal.relevance import column_relevance, joint_moments
-from incremental.rehearsal.training import Rows, batch_shares, n_steps, rehearsed
+from incremental.rehearsal.training import Rows, n_steps, rehearsed
 
 MANY_VALUES = 64
 """A column of categories is counted once it has had this many."""
@@ -30,8 +31,8 @@ COARSE = 1 / 8
 """A class of too few rows to hide one is rounded to this, on the common scale."""
 STALENESS = 8
 """A batch that adds 1% to a class drops about this percentage of its old scores."""
-HELD_OUT = 1 / 8
-"""The most of their classes that the rows held out to calibrate novelty may be, on average."""
+FOLDS = 8
+"""Rows that are held out as a test are at most one in this many of their classes, on average."""
 ENOUGH_SCORES = 200
 """Short of these, a batch has more of its rows held out in turn, and stale scores are kept."""
 
@@ -64,15 +65,6 @@ def learn(
     return replace(learner, network=rehearsed(*parts, rows, known, steps, rng, settings.verbose))
 
 
-def tested(learner: Learner, opinions: NDArray, labels: NDArray, weights: NDArray) -> Learner:
-    """With the members weighed by their `opinions` of rows that they have not learned."""
-    # As in training, a class counts by the root of its weight, so that rare ones have a say.
-    weights = weights / np.sqrt(np.bincount(labels, weights)[labels])
-    masses = np.bincount(labels, weights, learner.sketch.n_classes)
-    offsets = class_offsets(batch_shares(masses, len(labels), learner.sketch.class_weights))
-    return replace(learner, pool=learner.pool.tested(opinions, labels, weights, offsets))
-
-
 def kept_share(n_rows: NDArray, half_life: float) -> NDArray[np.float64]:
     """(C,) What is left of a class's past, after this many more of its own rows."""
     return np.asarray(0.5 ** (n_rows / half_life))
@@ -98,7 +90,12 @@ def counted(
 ) -> Learner:
     schema, old = batch.schema, {(t.column, t.kind): at for at, t in enumerate(learner.tallies)}
     many = np.bincount(schema.category_columns, minlength=len(schema.coded_columns)) >= MANY_VALUES
-    due = [(at, kind) for at in schema.coded_columns[many].tolist() for kind in TERMS]
+    cells_of = batch.table.strings
+    due = [
+        (at, kind)
+        for at in schema.coded_columns[many].tolist()
+        for kind in kinds_of_term(cells_of.get(at, ()))
+    ]
     due += [(at, "words") for at in schema.positions[Kind.TEXT].tolist()]
     if not (names := list(dict.fromkeys([*old, *due]))):
         return learner
@@ -106,7 +103,7 @@ def counted(
     weights = batch.weights * ratio(rows, masses)[batch.labels]
     tallies = [*learner.tallies, *(Tally.empty(*name, len(rows)) for name in names[len(old) :])]
     for at, tally in enumerate(tallies):
-        if (cells := batch.table.strings.get(tally.column)) is not None:
+        if (cells := cells_of.get(tally.column)) is not None:
             tallies[at] = tally.added(cells, batch.labels, weights)
     kept = pruned(tuple(tallies), budget.n_counts, learner.sketch.class_rows + rows, rng)
     return learner.with_tallies(kept, [old.get(name, -1) for name in names])
@@ -142,12 +139,12 @@ def summarized(
 ) -> Learner:
     """The rows are `absorbed`, and novelty's reference drops the scores that they make stale.
 
-    The forecast has scored them already. But where a batch is over `HELD_OUT` of its classes, they
+    The forecast has scored them already. But where a batch is over a fold of its classes, they
     then seemed stranger than the next row will, so some are scored again, in smaller folds.
     """
     before, counts = learner.sketch.class_rows, batch.class_counts
     old, news = learner.reference, ratio(counts, before + counts)
-    n_folds, kept = math.ceil(news[rows.labels].mean() / HELD_OUT), (1 - news) ** STALENESS
+    n_folds, kept = math.ceil(FOLDS * news[rows.labels].mean()), (1 - news) ** STALENESS
     relevance = column_relevance(joint_moments(learner.sketch, rows.vectors, rows.labels))
     absorb = partial(absorbed, budget=budget, relevance=relevance, rng=rng)
     if n_folds > 1:
@@ -158,11 +155,10 @@ def summarized(
     return replace(learner, reference=challenged(old, before, learner))
 
 
-def dealt(rows: Rows, n_folds: int, rng: np.random.Generator) -> NDArray[np.intp]:
+def dealt(batch: CheckedBatch, n_folds: int, rng: np.random.Generator) -> NDArray[np.intp]:
     """(n,) Each row's fold, evenly by class. Copies would vouch for each other, so share one."""
-    firsts: dict[bytes, int] = {}
-    originals = [firsts.setdefault(row.tobytes(), at) for at, row in enumerate(rows.vectors)]
-    lots = rows.labels + rng.random(len(originals))[originals]
+    originals = pd.factorize(cell_checksums(batch.table))[0]
+    lots = batch.labels + rng.random(len(originals))[originals]
     return np.unique(lots, return_inverse=True)[1] % n_folds
 
 
@@ -177,7 +173,7 @@ def absorbed_and_scored(
     """Each fold is scored once the other rows have been absorbed, until there are enough scores."""
     class_rows, n = learner.sketch.class_rows + batch.class_counts, len(rows.labels)
     enough = ENOUGH_SCORES * class_rows[batch.class_counts > 0].sum() / class_rows.sum()
-    fresh, folds = Reference.empty(), dealt(rows, n_folds, rng)
+    fresh, folds = Reference.empty(), dealt(batch, n_folds, rng)
     for held in (np.flatnonzero(folds == at) for at in np.unique(folds)):
         trial, others = learner, np.delete(np.arange(n), held)
         if len(others):

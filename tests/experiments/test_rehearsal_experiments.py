@@ -10,7 +10,7 @@ from incremental.experiments.contest import problems
 
 
 def test_the_ablation_of_one_table():
-    stored = load_results("not_forgetting_ablation").query("case == 'car'")
+    stored = load_results("not_forgetting_ablation").query("case == 'car' and seed == 0")
     fresh = not_forgetting_ablation.run("car", 0)
     assert fresh["variant"].tolist() == stored["variant"].tolist()
     assert fresh["sketch"].tolist() == pytest.approx(stored["sketch"].tolist(), abs=2)

@@ -89,6 +89,13 @@ def test_explain_names_a_value_that_has_no_code(model):
     assert model.explain(X).xs("values of shop", level="member")["because"].equals(X["shop"])
 
 
+def test_a_column_is_counted_by_word_once_a_value_has_several(model):
+    assert model.impact_weights_.index[2:].tolist() == ["values of shop"]
+    X, y = purchases(seed=1)
+    model.partial_fit(X.assign(shop=X["shop"] + " north"), y)
+    assert model.impact_weights_.index[2:].tolist() == ["values of shop", "words of shop"]
+
+
 WORDS = [f"w{n}" for n in range(80)]
 NOISE = {
     "numbers": lambda n, rng: rng.normal(50, 5, n),

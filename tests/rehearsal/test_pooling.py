@@ -71,6 +71,14 @@ def test_observed_probabilities_come_near_the_true_ones():
     assert np.abs(model.set_params(prior="observed").predict_proba(X)[:, 1] - truth).mean() < 0.04
 
 
+def test_a_single_fit_does_not_trust_what_the_network_memorized():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(5000, 12)), rng.integers(2, size=5000)
+    model = SFLClassifier(prior="observed", random_state=0).fit(X[:3000], y[:3000])
+    assert log_loss(y[3000:], model.predict_proba(X[3000:])) < 1.1 * np.log(2)
+    assert model._state.learned.learner.sketch.rows.sum() == 3000
+
+
 @pytest.mark.parametrize("prior", [{0: 0.75, 1: 0.25}, [3, 1], np.array([0.75, 0.25])])
 def test_own_shares_multiply_the_odds(prior, tmp_path):
     X, y, _ = overlapping(300, 0)

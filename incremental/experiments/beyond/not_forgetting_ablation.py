@@ -6,7 +6,8 @@ from incremental.experiments import Experiment
 from incremental.experiments.beyond import parts
 from incremental.experiments.contest import problems
 
-SMALL, LARGE = problems.SUITES["small"], ("king-rook", "magic")
+SMALL = problems.SUITES["small"]
+LARGE = "adult", "connect-4", "diamonds", "king-rook", "magic"
 VARIANTS = {
     "all parts": parts.as_default,
     "no drawn rows": parts.no_drawn_rows,
@@ -14,6 +15,7 @@ VARIANTS = {
     "no offsets": parts.no_offsets,
     "no distillation": parts.no_distillation,
     "no averaging": parts.no_averaging,
+    "neither of these two": parts.no_trust,
 }
 
 
@@ -28,4 +30,4 @@ def run(case: str, seed: int) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-EXPERIMENT = Experiment("What each part of rehearsal is worth", run, 1, (*SMALL, *LARGE))
+EXPERIMENT = Experiment("What each part of rehearsal is worth", run, 2, (*LARGE, *SMALL))

@@ -14,8 +14,9 @@ from incremental.rehearsal.budget import Budget
 from incremental.rehearsal.classifier import SFLClassifier
 from incremental.rehearsal.editing import take_classes
 from incremental.rehearsal.encoding import Encoding
+from incremental.rehearsal.forecasting import tested
 from incremental.rehearsal.learner import Learner, Summary
-from incremental.rehearsal.learning import room_of, tested
+from incremental.rehearsal.learning import room_of
 from incremental.rehearsal.network import STEP_ROWS, Examples, Network
 from incremental.rehearsal.relevance import column_relevance, joint_moments
 from incremental.rehearsal.training import Rows, inertia, n_steps, rehearsed
@@ -67,10 +68,13 @@ no_averaging = _rehearsal(averages=False)
 plain_training = _rehearsal(lambda e: _without_offsets(_real_only(e)), averages=False)
 
 
+def no_trust(own: Learner, rows: Rows, known: NDArray, *rest: Any) -> Network:
+    """A network that is said to know nothing is neither distilled nor averaged."""
+    return as_default(own, rows, 0 * known, *rest)
+
+
 def no_distillation(own: Learner, rows: Rows, known: NDArray, *rest: Any) -> Network:
-    """A network that is said to know nothing is not trusted, and is not averaged either."""
-    network = as_default(own, rows, 0 * known, *rest)
-    return network.averaged(own.network, inertia(known))
+    return no_trust(own, rows, known, *rest).averaged(own.network, inertia(known))
 
 
 def no_training(own: Learner, *_: Any) -> Network:
@@ -80,7 +84,8 @@ def no_training(own: Learner, *_: Any) -> Network:
 class Assembled:
     """A sketch, a network and their pool, for a table of numbers and short lists of categories.
 
-    Unlike the estimator, it takes its scales and categories once, from all the rows to come.
+    Unlike the estimator, it takes its scales and categories once, from all the rows to come,
+    and it learns even a first batch in one part.
     """
 
     def __init__(
