@@ -70,9 +70,6 @@ def learn_and_test(
         held = dealt(batch, FOLDS, rng) == FOLDS - 1
         held &= np.bincount(batch.labels, ~held)[batch.labels] >= FOLDS - 1
         if held.sum() >= LEAST_TEST:
-            first, batch = (
-                Memory(learn(learner, batch.take(~held), settings, rng)),
-                batch.take(held),
-            )
-            learner = forecast(first, batch.table, batch.labels, batch.weights)[0].learner
+            learner, batch = learn(learner, batch.take(~held), settings, rng), batch.take(held)
+            learner = forecast(Memory(learner), batch.table, batch.labels, batch.weights)[0].learner
     return learn(learner, batch, settings, rng)
