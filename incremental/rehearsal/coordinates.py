@@ -119,7 +119,7 @@ def with_late_codes(learner: Learner, codes: NDArray) -> Learner:
     """
     old = learner.encoding
     levels = old.scales.scaled(codes[None])[0]
-    if not len(late := np.flatnonzero(~np.isnan(levels))):
+    if not len(late := np.flatnonzero(old.scales.is_set & ~np.isnan(levels))):
         return learner
     new = replace(old, gappy=np.union1d(old.gappy, late))
     learner, at, levels = moved(learner, new, *old.unmoved), old.n_slots + late, levels[late]

@@ -137,3 +137,12 @@ def test_gaps_stay_at_zero_when_the_values_move():
     moved, expected = sketch.carried(lambda x: 2 * x + 1, slice(1), 1 / 4), np.array([0, 3, 7, 11])
     found = moved.means.item(), moved.variances.item()
     np.testing.assert_allclose(found, [expected.mean(), expected.var()], rtol=2e-3)
+
+
+def test_a_site_that_never_had_a_column_is_not_taken_to_have_had_its_code():
+    rows, labels = coded({0: 0}, 0)
+    rows[:, 2:] = np.nan
+    model = learned((rows, labels)).merge(learned(coded({1: 0.2, 11: 0.2}, 1)))
+    own = model._state.learned.learner
+    assert own.sketch[0].means[:, own.encoding.flags].mean() < 0.5
+    assert model.score(*coded({0: 0}, 2)) > 0.9
