@@ -51,7 +51,7 @@ def show_ablation(runs: pd.DataFrame) -> Axes:
     found = changes(runs)
     names = list(found["pool"])
     means = {
-        size: {name: Estimate.of(found["pool"].loc[list(cases), name], "+.1f") for name in names}
+        size: {name: Estimate.of(found["pool"][name][list(cases)], "+.1f") for name in names}
         for size, cases in {"small tables": SMALL, "large tables": LARGE}.items()
     }
     print(pd.DataFrame(means, names).to_string())
