@@ -27,14 +27,13 @@ MOST_OVERWRITTEN = 0.05
 def row_hashes(batch: CheckedBatch) -> NDArray[np.uint64]:
     """One for each row's cells, label and weight, sorted."""
     names = [zlib.crc32(repr(label).encode()) for label in [*batch.classes.tolist(), None]]
-    labels, table = np.array(names)[batch.labels], batch.table
-    rest = np.column_stack([table.codes, labels, batch.weights])
-    return np.sort(pd.util.hash_array(_checksums(table.numbers) + 3 * _checksums(rest)))
+    sums = cell_checksums(batch.table, np.array(names)[batch.labels], batch.weights)
+    return np.sort(pd.util.hash_array(sums))
 
 
-def cell_checksums(table: Table) -> NDArray[np.uint64]:
-    """One for each row's cells."""
-    return _checksums(table.numbers) + 3 * _checksums(table.codes)
+def cell_checksums(table: Table, *more: NDArray) -> NDArray[np.uint64]:
+    """One for each row's cells, with those of any `more` columns."""
+    return _checksums(table.numbers) + 3 * _checksums(np.column_stack([table.codes, *more]))
 
 
 def _checksums(values: NDArray) -> NDArray[np.uint64]:

@@ -39,9 +39,7 @@ def adapted(learner: Learner, batch: CheckedBatch, rng: np.random.Generator) -> 
     new = learner.encoding.covering(table)
     first = np.append(_first_slots(learner, table), new.scales.is_set & ~old.scales.is_set)
     if new.width != old.width or first.any():
-        categories = np.arange(table.n_categories)
-        categories[len(old.category_columns) :] = -1
-        learner = moved(learner, new, np.arange(new.n_numbers), categories)
+        learner = moved(learner, new, *new.grown_from(old))
         if (filled := backfilled(learner, old, first, batch)) is not learner.sketch:
             learner = recalibrated(before, learner.with_sketch(filled))
     if is_due and len(table) and new.n_slots:
@@ -90,7 +88,7 @@ def on_scales(learner: Learner, scales: Scales, vectors: NDArray, numbers: NDArr
     inputs, before = learner.network.inputs, learner.encoding
     learner = with_late_codes(learner, scales.codes)
     old, new = learner.encoding, replace(learner.encoding, scales=scales)
-    vectors = rearranged(vectors, old.sources(before, *before.unmoved), axis=1)
+    vectors = rearranged(vectors, old.sources(before, *old.grown_from(before)), axis=1)
 
     def move(scaled: NDArray) -> NDArray:
         return np.where(scales.is_set, scales.scaled(old.scales.unscaled(scaled)), 0)
@@ -122,7 +120,8 @@ def with_late_codes(learner: Learner, codes: NDArray) -> Learner:
     if not len(late := np.flatnonzero(old.scales.is_set & ~np.isnan(levels))):
         return learner
     new = replace(old, gappy=np.union1d(old.gappy, late))
-    learner, at, levels = moved(learner, new, *old.unmoved), old.n_slots + late, levels[late]
+    learner = moved(learner, new, *new.grown_from(old))
+    at, levels = old.n_slots + late, levels[late]
     means, variances = learner.sketch.means.copy(), learner.sketch.variances.copy()
     centers, spreads = means[:, at].astype(float), variances[:, at].astype(float)
     shares = share_at(levels, centers, spreads + BLUR)

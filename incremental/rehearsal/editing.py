@@ -161,7 +161,7 @@ def _in_common_coordinates(
         for site, rows, own in zip(sites, samples, numbers, strict=True)
     ]
     encoding = replace(one, scales=scales, gappy=np.union1d(*(s.encoding.gappy for s in sites)))
-    sites = [moved(site, encoding, *encoding.unmoved) for site in sites]
+    sites = [moved(site, encoding, *encoding.grown_from(site.encoding)) for site in sites]
     return [
         own.with_sketch(_filled(own.sketch, other.sketch, encoding))
         for own, other in (sites, sites[::-1])

@@ -56,10 +56,11 @@ class Encoding:
     def width(self) -> int:
         return self.n_numbers + len(self.category_columns) + len(self.gappy)
 
-    @property
-    def unmoved(self) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-        """The sources of its numbers and categories, if all stay in place."""
-        return np.arange(self.n_numbers), np.arange(len(self.category_columns))
+    def grown_from(self, old: "Encoding") -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+        """The sources of its numbers and categories, where the old ones have stayed in place."""
+        categories = np.arange(len(self.category_columns))
+        categories[len(old.category_columns) :] = -1
+        return np.arange(self.n_numbers), categories
 
     def vectors(self, table: Table) -> NDArray[np.float32]:
         """(n, width) A missing number is 0, and a missing category has no indicator on."""

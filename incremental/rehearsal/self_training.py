@@ -73,7 +73,5 @@ def _chances_at_centers(student: Summary, teacher: Summary) -> NDArray[np.float6
     centers[:, old.plain] = np.nan_to_num(
         new.scales.scaled(old.scales.unscaled(centers[:, old.plain]))
     )
-    categories = np.arange(len(new.category_columns))
-    categories[len(old.category_columns) :] = -1
-    centers = rearranged(centers, new.sources(old, np.arange(new.n_numbers), categories), axis=1)
+    centers = rearranged(centers, new.sources(old, *new.grown_from(old)), axis=1)
     return np.asarray(softmax(tempered(teacher.density.log_likelihoods(centers)), axis=1))
