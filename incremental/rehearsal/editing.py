@@ -146,8 +146,6 @@ def _in_common_coordinates(
     sites = [with_slot_length(site, length) for site in sites]
     samples = [draw_rows(site.sketch, site.encoding, SAMPLE, rng) for site in sites]
     numbers = [s.encoding.numbers(rows.vectors) for s, rows in zip(sites, samples, strict=True)]
-    _check_units(schema, sites, numbers, [rows.labels for rows in samples])
-
     one, other = (site.encoding for site in sites)
     totals = sites[0].sketch.class_weights + sites[1].sketch.class_weights
     weights = [
@@ -156,6 +154,9 @@ def _in_common_coordinates(
     ]
     scales = replace(one.scales, codes=np.fmin(one.scales.codes, other.scales.codes))
     scales = scales.fitted(np.vstack(numbers), np.concatenate(weights))
+    values = [np.where(scales.gaps(own), np.nan, own) for own in numbers]  # a code has no units
+    _check_units(schema, sites, values, [rows.labels for rows in samples])
+
     sites = [
         on_scales(site, scales, rows.vectors, own)
         for site, rows, own in zip(sites, samples, numbers, strict=True)

@@ -146,3 +146,9 @@ def test_a_site_that_never_had_a_column_is_not_taken_to_have_had_its_code():
     own = model._state.learned.learner
     assert own.sketch[0].means[:, own.encoding.flags].mean() < 0.5
     assert model.score(*coded({0: 0}, 2)) > 0.9
+
+
+@pytest.mark.parametrize("their_rate", [0, 0.2])
+def test_a_site_that_mostly_has_a_code_is_not_in_other_units(their_rate):
+    ours, theirs = coded({0: 0.9, 1: 0.9}, 0), coded({10: their_rate, 11: their_rate}, 1)
+    assert learned(ours).merge(learned(theirs)).score(*coded({0: 0.9, 1: 0.9}, 2)) > 0.9
