@@ -28,7 +28,7 @@ from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.learning import Settings, room_of, taken_bytes
 from incremental.rehearsal.network import Network
 from incremental.rehearsal.novelty import Reference
-from incremental.rehearsal.recalibration import challenged, recalibrated
+from incremental.rehearsal.recalibration import recalibrated
 from incremental.rehearsal.relevance import sketch_moments, sketch_relevance
 from incremental.rehearsal.sketch import Clusters, Sketch, joined, regrouped
 from incremental.rehearsal.training import draw_rows
@@ -52,11 +52,11 @@ def join_classes(
     members = (np.flatnonzero(groups == group).tolist() for group in np.unique(groups))
     parts = [[learner.sketch[k] for k in own] for own in members]
     first = _with_classes(learner, np.unique(groups, return_index=True)[1], groups)
-    both = recalibrated(learner, _with_clusters(first, parts, like, settings, rng), groups)
+    both = _with_clusters(first, parts, like, settings, rng)
     weights = learner.sketch.class_weights
     vectors, chances = drawn_answers(learner, weights / summed_by(weights, groups)[groups], rng)
     answers = Answers(vectors, summed_by(chances, groups, axis=1))
-    return distilled(both, answers, settings.max_epochs, rng)
+    return recalibrated(learner, distilled(both, answers, settings.max_epochs, rng), groups)
 
 
 def laid_out(
@@ -69,7 +69,7 @@ def laid_out(
     vectors, chances = drawn_answers(learner, np.ones(learner.sketch.n_classes), rng)
     source = taken.encoding.sources(learner.encoding, change.numbers, change.categories)
     answers = Answers(rearranged(vectors, source, axis=1), chances)
-    return distilled(taken, answers, settings.max_epochs, rng)
+    return recalibrated(learner, distilled(taken, answers, settings.max_epochs, rng))
 
 
 def take_columns(learner: Learner, change: Relayout) -> Learner:
@@ -129,13 +129,13 @@ def merged(sides: list[Side[Learner]], settings: Settings, rng: np.random.Genera
     ).with_tallies(kept, [at if at < len(sites[0].tallies) else -1 for at in range(len(kept))])
     parts = [[sketch[k] for sketch in sketches] for k in range(len(totals))]
     both = _with_clusters(both, parts, like, settings, rng)
-    reference = Reference.empty()
-    for site in sites:  # the smaller site gives fewer scores
-        own = site.reference.latest(np.full(len(totals), 2 * site.n_rows / both.n_rows))
-        reference += challenged(own, site.sketch.class_rows, both)
     each = [drawn_answers(site, site.sketch.class_weights / totals, rng) for site in sites]
     answers = Answers(*map(np.vstack, zip(*each, strict=True)))
-    return distilled(replace(both, reference=reference), answers, settings.max_epochs, rng)
+    both, reference = distilled(both, answers, settings.max_epochs, rng), Reference.empty()
+    for site in sites:  # the smaller site gives fewer scores
+        shares = np.full(len(totals), 2 * site.n_rows / both.n_rows)
+        reference += recalibrated(site, both).reference.latest(shares)
+    return replace(both, reference=reference)
 
 
 def _in_common_coordinates(

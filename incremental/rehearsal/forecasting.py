@@ -14,6 +14,7 @@ from incremental.rehearsal.learning import FOLDS, Settings, dealt, learn
 from incremental.rehearsal.memory import Memory
 from incremental.rehearsal.network import class_offsets
 from incremental.rehearsal.novelty import Reference
+from incremental.rehearsal.recalibration import recalibrated
 from incremental.rehearsal.training import batch_shares
 
 LEAST_TEST = 25
@@ -43,7 +44,7 @@ def forecast(
         opinions = own.opinions(chunk)
         recent = memory.recent(chunk, opinions)
         logs.append(memory.logs(chunk, opinions, recent))
-        strangeness.append(own.strangeness(chunk, opinions))
+        strangeness.append(own.scores(chunk, opinions))
         rows = is_tested[start : (start := start + len(chunk))]
         kept.append((opinions.logs[rows], recent[rows]))
     scores = np.hstack(strangeness)
@@ -71,5 +72,6 @@ def learn_and_test(
         held &= np.bincount(batch.labels, ~held)[batch.labels] >= FOLDS - 1
         if held.sum() >= LEAST_TEST:
             learner, batch = learn(learner, batch.take(~held), settings, rng), batch.take(held)
-            learner = forecast(Memory(learner), batch.table, batch.labels, batch.weights)[0].learner
+            weighed = forecast(Memory(learner), batch.table, batch.labels, batch.weights)[0].learner
+            learner = recalibrated(replace(weighed, pool=learner.pool), weighed)
     return learn(learner, batch, settings, rng)

@@ -22,7 +22,7 @@ FIRST_WEIGHTS = {"network": 0.9, "sketch": 0.6, "values": 0.3, "words": 1.0}
 """Until a batch has tested the members."""
 TEMPERATURE = 3.0
 """Of the sketch's density, which is surer than it should be."""
-LEAST_SAY = 0.1
+LEAST_SAY = 0.01
 """In a row's doubt, of a member to which the pool gives no weight."""
 
 
@@ -54,6 +54,14 @@ class Opinions(NamedTuple):
     """(n, C) The sketch's, as logarithms."""
     logs: NDArray[np.float64]
     """(n, C, M) Of the network, the sketch and each tally: under equal priors, up to a constant."""
+
+    def without_network(self) -> "Opinions":
+        return self._replace(logs=self.logs * (np.arange(self.logs.shape[2]) > 0))
+
+    def among(self, classes: NDArray) -> "Opinions":
+        """With all but the classes of this mask ruled out."""
+        lags = np.where(classes, 0, -1e30)
+        return Opinions(self.vectors, self.likelihoods + lags, self.logs + lags[:, None])
 
 
 @dataclass(frozen=True)
@@ -97,19 +105,18 @@ class Learner:
         """In single precision, a row's last digits depend on the rows that come with it."""
         vectors = self.encoding.vectors(table).astype(precision, copy=False)
         gaps = self.encoding.scales.gaps(table.numbers[:, self.encoding.plain])
-        filled = self.summary.imputer.filled(vectors, gaps) if gaps.any() else vectors
-        likelihoods = self.summary.density.log_likelihoods(filled)
-        logits = self.network.logits(self.network.inputs(filled, self.encoding))
-        class_rows = self.sketch.class_rows
-        logs = [softened(logits), self.sketch_opinion(likelihoods)]
-        for tally in self.tallies:
-            cells = table.strings.get(tally.column)
-            logs.append(tally.evidence(cells, len(table), class_rows))
-        return Opinions(vectors, likelihoods, np.stack(logs, axis=2))
+        own = self.of_vectors(self.summary.imputer.filled(vectors, gaps) if gaps.any() else vectors)
+        size = len(table), self.sketch.class_rows
+        counted = (tally.evidence(table.strings.get(tally.column), *size) for tally in self.tallies)
+        return Opinions(vectors, own.likelihoods, np.dstack([own.logs, *counted]))
 
-    def sketch_opinion(self, likelihoods: NDArray) -> NDArray[np.float64]:
+    def of_vectors(self, vectors: NDArray) -> Opinions:
+        """The opinions of the network and the sketch alone."""
+        likelihoods = self.summary.density.log_likelihoods(vectors)
+        logits = self.network.logits(self.network.inputs(vectors, self.encoding))
         # The members fit a class better the more rows it has, and so lean toward it.
-        return tempered(likelihoods - np.log(self.sketch.class_rows.clip(1e-30)))
+        of_sketch = tempered(likelihoods - np.log(self.sketch.class_rows.clip(1e-30)))
+        return Opinions(vectors, likelihoods, np.dstack([softened(logits), of_sketch]))
 
     def log_probabilities(self, opinions: Opinions) -> NDArray[np.float64]:
         """(n, C) Under equal priors."""
@@ -122,13 +129,13 @@ class Learner:
         heights[density.present] = density.log_volumes
         return heights
 
-    def strangeness(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
-        """(3, n) As a `Reference` keeps it."""
-        # The network has no say: no rows are held out from it, to show what doubt is usual.
-        weights = self.pool.weights[1:] + LEAST_SAY
-        opinion = opinions.logs[:, :, 1:] @ (weights / weights.sum())
-        scores = strangeness(opinions.likelihoods + self.heights, opinion)
-        return np.vstack([scores, table.text_lengths])
+    def strangeness(self, opinions: Opinions) -> NDArray[np.float64]:
+        weights = self.pool.weights[: opinions.logs.shape[2]] + LEAST_SAY
+        return strangeness(opinions.likelihoods + self.heights, opinions.logs @ weights)
+
+    def scores(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
+        """(3, n) As a `Reference` keeps them."""
+        return np.vstack([self.strangeness(opinions), table.text_lengths])
 
     def novelty(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
-        return self.reference.novelty(self.strangeness(table, opinions))
+        return self.reference.novelty(self.scores(table, opinions))

@@ -21,7 +21,7 @@ from incremental.rehearsal.counts import BYTES_A_COUNT, Tally, kinds_of_term, pr
 from incremental.rehearsal.grouping import LEAST_ROWS
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.novelty import Reference
-from incremental.rehearsal.recalibration import challenged
+from incremental.rehearsal.recalibration import retrained, with_network
 from incremental.rehearsal.relevance import column_relevance, joint_moments
 from incremental.rehearsal.training import Rows, n_steps, rehearsed
 
@@ -52,17 +52,16 @@ def learn(
     budget = Budget(settings.n_bytes, batch.table, len(batch.classes))
     if not len(batch.table):
         return adapted(learner, batch, rng)
-    if batch.is_repeat:
-        learner, known = adapted(learner, batch, rng), np.ones(len(batch.classes))
-        rows = encoded(learner, batch)
-    else:
-        learner = adapted(faded(learner, batch, settings.half_life), batch, rng)
-        rows, before = encoded(learner, batch), learner.sketch.class_rows
-        learner = summarized(learner, batch, rows, budget, rng)
-        known = ratio(before, learner.sketch.class_rows).clip(0, 1)
+    learner = adapted(faded(learner, batch, settings.half_life), batch, rng)
+    rows, before, fresh = encoded(learner, batch), learner.sketch.class_rows, Reference.empty()
+    if not batch.is_repeat:
+        learner, fresh = summarized(learner, batch, rows, budget, rng)
+    known = ratio(before, learner.sketch.class_rows).clip(0, 1)
     steps = n_steps(len(batch.table), 1 - known.min(), settings.max_epochs)
     parts = learner.network, learner.sketch, learner.encoding
-    return replace(learner, network=rehearsed(*parts, rows, known, steps, rng, settings.verbose))
+    network = rehearsed(*parts, rows, known, steps, rng, settings.verbose)
+    learner = retrained(learner, network, known)
+    return replace(learner, reference=learner.reference + with_network(fresh, learner))
 
 
 def kept_share(n_rows: NDArray, half_life: float) -> NDArray[np.float64]:
@@ -71,7 +70,7 @@ def kept_share(n_rows: NDArray, half_life: float) -> NDArray[np.float64]:
 
 
 def faded(learner: Learner, batch: CheckedBatch, half_life: float | None) -> Learner:
-    if half_life is None:
+    if half_life is None or batch.is_repeat:
         return learner
     kept = np.maximum(kept_share(batch.class_counts, half_life), 1e-12)
     tallies = tuple(tally.faded(kept) for tally in learner.tallies)
@@ -136,7 +135,7 @@ def absorbed(
 
 def summarized(
     learner: Learner, batch: CheckedBatch, rows: Rows, budget: Budget, rng: np.random.Generator
-) -> Learner:
+) -> tuple[Learner, Reference]:
     """The rows are `absorbed`, and novelty's reference drops the scores that they make stale.
 
     The forecast has scored them already. But where a batch is over a fold of its classes, they
@@ -148,11 +147,10 @@ def summarized(
     relevance = column_relevance(joint_moments(learner.sketch, rows.vectors, rows.labels))
     absorb = partial(absorbed, budget=budget, relevance=relevance, rng=rng)
     if n_folds > 1:
-        learner, fresh = absorbed_and_scored(learner, batch, rows, n_folds, absorb, rng)
-        return replace(learner, reference=challenged(old.latest(kept), before, learner) + fresh)
-    learner = absorb(learner, batch, rows)
+        learner = replace(learner, reference=old.latest(kept))
+        return absorbed_and_scored(learner, batch, rows, n_folds, absorb, rng)
     old = old.latest(np.maximum(kept, ENOUGH_SCORES / max(len(old), 1)))
-    return replace(learner, reference=challenged(old, before, learner))
+    return absorb(replace(learner, reference=old), batch, rows), Reference.empty()
 
 
 def dealt(batch: CheckedBatch, n_folds: int, rng: np.random.Generator) -> NDArray[np.intp]:
@@ -170,7 +168,10 @@ def absorbed_and_scored(
     absorb: Callable[[Learner, CheckedBatch, Rows], Learner],
     rng: np.random.Generator,
 ) -> tuple[Learner, Reference]:
-    """Each fold is scored once the other rows have been absorbed, until there are enough scores."""
+    """Each fold is scored once the other rows have been absorbed, until there are enough scores.
+
+    The network has no say in them, since it has yet to learn those rows.
+    """
     class_rows, n = learner.sketch.class_rows + batch.class_counts, len(rows.labels)
     enough = ENOUGH_SCORES * class_rows[batch.class_counts > 0].sum() / class_rows.sum()
     fresh, folds = Reference.empty(), dealt(batch, n_folds, rng)
@@ -181,7 +182,8 @@ def absorbed_and_scored(
         known = held[trial.sketch.class_rows[rows.labels[held]] > 0]
         if len(scored := rng.permutation(known)[: SCORES_KEPT // 2]):
             table = batch.table[scored]
-            fresh += Reference(trial.strangeness(table, trial.opinions(table)), rows.labels[scored])
+            scores = trial.scores(table, trial.opinions(table).without_network())
+            fresh += Reference(scores, rows.labels[scored])
         if len(fresh) >= enough:
             break
     return absorb(trial, batch.take(held), rows.take(held)), fresh

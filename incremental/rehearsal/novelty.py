@@ -58,6 +58,8 @@ class Reference:
 
     def __add__(self, later: "Reference") -> "Reference":
         """With a sample of the `later` rows."""
+        if not len(later):
+            return self
         order = np.random.default_rng(len(self)).permutation(len(later))
         later = later[order[: scores_due(len(self))]]
         scores = np.hstack([self.scores, later.scores])

@@ -20,8 +20,7 @@ def distance_and_doubt(model: SFLClassifier, X: pd.DataFrame) -> NDArray[np.floa
     """(2, n) The two scores that `novelty` combines."""
     state = model._fitted()
     learner = state.learned.learner
-    table = model._read(state, X)
-    return learner.strangeness(table, learner.opinions(table))[:2]
+    return learner.strangeness(learner.opinions(model._read(state, X)))
 
 
 def nearest_row_distances(train: Batch, test: Batch) -> NDArray[np.float64]:
