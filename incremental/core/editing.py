@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.core.estimator import IncrementalClassifier
+from incremental.core.settings import moved_arguments, relabeled_arguments
 from incremental.core.state import Learned, State
 from incremental.inputs import labels
 from incremental.inputs.frames import some
@@ -17,6 +18,8 @@ from incremental.inputs.layouts import Relayout, added_columns, dropped_columns
 
 class EditableClassifier(IncrementalClassifier[Learned]):
     """A classifier that keeps what it has learned when labels or columns change.
+
+    Arguments that name classes or columns follow them.
 
     A subclass also supplies `_join_classes` and `_take_columns`. Its stream is watched.
     """
@@ -61,9 +64,9 @@ class EditableClassifier(IncrementalClassifier[Learned]):
             alone = np.where(np.bincount(groups) == 1, np.arange(len(classes)), -1)
             monitor = monitor and monitor.take_classes(alone)
         listed = labels.add_classes(None, renamed)
-        self._state = replace(
-            state, classes=classes, listed=listed, learned=learned, monitor=monitor
-        )
+        edited = replace(state, classes=classes, listed=listed, learned=learned, monitor=monitor)
+        arguments = relabeled_arguments(vars(self), state.listed.tolist(), renamed.tolist())
+        self.__dict__.update(arguments, _state=edited)
         return self
 
     def add_columns(self, columns: Any) -> Self:
@@ -75,9 +78,7 @@ class EditableClassifier(IncrementalClassifier[Learned]):
             Their first values decide their kinds, unless `categorical_features` or
             `text_features` names them. In an array they come last.
         """
-        state = self._fitted()
-        self._state = self._laid_out(state, added_columns(state.schema, columns))
-        return self
+        return self._moved(added_columns(self._fitted().schema, columns))
 
     def drop_columns(self, columns: Any) -> Self:
         """Stop expecting these columns, and keep what was learned from the others.
@@ -86,8 +87,12 @@ class EditableClassifier(IncrementalClassifier[Learned]):
         ----------
         columns : name, position or list of them
         """
+        return self._moved(dropped_columns(self._fitted().schema, columns))
+
+    def _moved(self, change: Relayout) -> Self:
         state = self._fitted()
-        self._state = self._laid_out(state, dropped_columns(state.schema, columns))
+        arguments = moved_arguments(vars(self), state.schema, change)
+        self.__dict__.update(arguments, _state=self._laid_out(state, change))
         return self
 
     def _laid_out(self, state: State[Learned], change: Relayout) -> State[Learned]:

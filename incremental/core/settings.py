@@ -1,14 +1,19 @@
-"""The constructor arguments in force at a batch, when `set_params` may have changed some."""
+"""The constructor arguments in force at a batch, when `set_params` or an edit has changed some."""
 
 import inspect
 import operator
+from collections import defaultdict
 from collections.abc import Collection, Mapping
 from functools import cache
 from itertools import repeat
+from statistics import mean
 from typing import Any
 
 import numpy as np
 import pandas as pd
+
+from incremental.inputs.layouts import Relayout
+from incremental.inputs.schema import Schema
 
 Doubts = dict[str, str]
 """Warnings to give, each under a key by which it is given only once."""
@@ -44,6 +49,30 @@ def doubts_of_fixed(
         f"{name}={before[name]!r}."
         for name in sorted(names)
     }
+
+
+def relabeled_arguments(now: Mapping[str, Any], old: list, new: list) -> dict[str, Any]:
+    """Those that go by class, once class `old[k]` is `new[k]`. Shares add, and weights average."""
+    changed, names = {}, dict(zip(old, new, strict=True))
+    for name, join in ("prior", sum), ("class_weight", mean):
+        given, by_class = now.get(name), defaultdict(list)
+        if isinstance(given, list | tuple | np.ndarray) and len(given) == len(old):
+            given = dict(zip(old, given, strict=True))
+        if isinstance(given, Mapping | pd.Series):
+            for label, value in given.items():
+                by_class[names.get(label, label)].append(float(value))
+            changed[name] = {label: join(values) for label, values in by_class.items()}
+    return changed
+
+
+def moved_arguments(now: Mapping[str, Any], old: Schema, change: Relayout) -> dict[str, Any]:
+    """Those that pick columns by a mask or by position, and would now pick others."""
+    changed, stay = {}, change.columns >= 0
+    for name in "categorical_features", "text_features":
+        meant = old.chosen(given := now.get(name))[change.columns[stay]]
+        if (change.schema.chosen(given)[stay] != meant).any():
+            changed[name] = list(map(change.schema.name, np.flatnonzero(meant).tolist()))
+    return changed
 
 
 def _same(one: Any, other: Any) -> bool:

@@ -97,6 +97,20 @@ def as_instant(value: Any) -> float | None:
     return calendar.timegm(value.timetuple()) if isinstance(value, datetime.date) else None
 
 
+def coded_instant(value: Any) -> float | None:
+    """The same, also of a number: 20240131, or Unix time from 2001 to 2065 in seconds or in their
+    thousandths, millionths or billionths. 0, -1 and 99999999 are NaN.
+    """
+    if (number := as_number(value)) is None:
+        return as_instant(value)
+    if number in (0, -1, 99999999):
+        return math.nan
+    if match := re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)", spelled(number)):
+        return as_instant("-".join(match.groups()))
+    seconds = (number // 1000**power for power in range(4))
+    return next((own for own in seconds if 1e9 <= own < 3e9), None)
+
+
 def as_duration(value: Any) -> float | None:
     """In seconds. A time of day counts from midnight."""
     if isinstance(value, datetime.time):

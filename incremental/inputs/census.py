@@ -1,7 +1,7 @@
 """What a model has seen of its columns, and how each batch revises the schema by it."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import NamedTuple
 from zlib import crc32
 
@@ -15,12 +15,11 @@ from incremental.inputs.dates import LABEL_BITS, Calendar
 from incremental.inputs.frames import NUMBER_KINDS, Column
 from incremental.inputs.kinds import (
     SENTENCE,
-    SERIAL_NAME,
     TRIAL,
     Kind,
     Tally,
     gives_way,
-    is_serial,
+    kind_of_numbers,
     kind_of_values,
     kind_of_words,
 )
@@ -54,13 +53,15 @@ class Census:
         return cls(counts, np.zeros((n, 4)), np.full(n, TRIAL), (None,) * n, np.zeros(0, np.uint32))
 
     def take(self, change: Relayout) -> "Census":
+        """A row of other columns can't be known again, and would pass for a repeat."""
         source = change.columns
+        is_same = np.array_equal(source, np.arange(len(self.tallies)))
         return Census(
             rearranged(self.counts, change.categories),
             rearranged(self.tallies, source),
             rearranged(self.patience, source, fill=TRIAL),
             tuple(None if at < 0 else self.calendars[at] for at in source.tolist()),
-            self.fingerprints,
+            self.fingerprints if is_same else self.fingerprints[:0],
         )
 
 
@@ -147,9 +148,8 @@ class Survey:
 
         names, decided = self.schema.names, self.schema.undecided & (kinds == Kind.NUMBER)
         for position in np.flatnonzero(decided).tolist() if names else ():
-            named = SERIAL_NAME.search(str(self.schema.name(position)))
-            if named and is_serial(self.rows.column(position)):
-                kinds[position] = Kind.IDENTIFIER
+            name = str(self.schema.name(position))
+            kinds[position] = kind_of_numbers(name, partial(self.rows.column, position))
 
     def _kind_of(self, position: int, typed: bool | None = None) -> Kind:
         if typed is None:
@@ -198,12 +198,11 @@ class Survey:
         prints = np.array([_hash(cells.folded(text), salt) >> 8 for text in texts], dtype=np.uint32)
         before = np.append(self.counts, 0)[codes]
         rows = np.flatnonzero(np.append(before < 2, False)[column.places])
-        entries = prints[column.places[rows]] << 8 | (self._marks[rows] if len(rows) else 0)
+        entries = prints[column.places[rows]] << 8 | self._marks(rows)
         near = self.fingerprints[np.isin(self.fingerprints >> 8, prints)]
-        again = np.isin(entries, near) & (self.schema.n_columns > 1)
-        counts = np.bincount(np.delete(column.places, rows[again]) + 1, minlength=len(codes) + 1)[
-            1:
-        ]
+        again = (np.isin(entries, near) | self._copies(position, rows)) & (len(self.kinds) > 1)
+        places = np.delete(column.places, rows[again])
+        counts = np.bincount(places[places >= 0], minlength=len(codes))
         self.fingerprints = np.append(self.fingerprints, np.sort(entries[~again]))[-_FINGERPRINTS:]
         np.add.at(self.counts, codes[codes >= 0], counts[codes >= 0])
 
@@ -215,18 +214,32 @@ class Survey:
         self.tallies[position] += counts[says].sum(), len(new), n_again, n_words
         return Arrivals(column.values, codes, counts, counts + before)
 
+    def _marks(self, rows: NDArray) -> NDArray[np.uint32]:
+        """Eight bits that depend on the whole row."""
+        return (self._row_hashes[rows] % 251 if len(rows) else rows).astype(np.uint32)
+
+    def _copies(self, position: int, rows: NDArray) -> NDArray[np.bool_]:
+        """Those of these rows that repeat an earlier one of the batch, and not by chance: the
+        other columns tell the distinct rows apart, and most of these come once or twice.
+        """
+        if len(rows) < 2 or not (copies := pd.Index(self._row_hashes[rows]).duplicated()).any():
+            return np.zeros(len(rows), dtype=bool)
+        counts = np.unique(self._row_hashes, return_counts=True)[1]
+        rests = np.unique(self._row_hashes - self._cell_hashes(position))
+        return np.asarray(copies & (len(rests) > 0.9 * len(counts)) & (np.median(counts) <= 2))
+
     @cached_property
-    def _marks(self) -> NDArray[np.uint32]:
-        """(n,) Eight bits that depend on the whole row."""
+    def _row_hashes(self) -> NDArray[np.uint64]:
         numbers = np.flatnonzero(self.kinds == Kind.NUMBER)
         with np.errstate(all="ignore"):  # infinity is refused later
             total = np.nansum(self.rows.numbers(numbers) * np.sqrt(numbers + 2), axis=1)
-        marks = pd.util.hash_array(total)
-        for position in np.flatnonzero(self.kinds > Kind.NUMBER).tolist():
-            column = self.rows.column(position)
-            hashes = (_hash(cells.spelled(value), position) for value in column.values)
-            marks = marks + column.by_row(hashes, 0, np.uint64)
-        return (marks % 251).astype(np.uint32)
+        others = map(self._cell_hashes, np.flatnonzero(self.kinds > Kind.NUMBER).tolist())
+        return np.asarray(sum(others, pd.util.hash_array(total)))
+
+    def _cell_hashes(self, position: int) -> NDArray[np.uint64]:
+        column = self.rows.column(position)
+        hashes = (_hash(cells.spelled(value), position) for value in column.values)
+        return column.by_row(hashes, 0, np.uint64)
 
     def _calendars(self, labels: NDArray, classes: NDArray) -> dict[int, Calendar]:
         calendars = {}

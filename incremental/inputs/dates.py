@@ -10,6 +10,7 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import fdtrc
+from scipy.stats import iqr
 
 from incremental.inputs.arrays import ratio
 from incremental.inputs.moments import Moments
@@ -22,8 +23,8 @@ CYCLES = np.array([24, 7, 12])
 LABEL_BITS = 16
 
 _SIGNIFICANCE = 1e-3
-_RECENT = 32  # rows
-_FEW = 16
+_FEW = 16  # rows. No batch counts for more, so that no one batch overrules the record.
+_RECENT = 3 * _FEW
 _DIGESTS = 1024
 _UNGUESSABLE = 3  # the digest of fewer dates would give them away
 _TICKS_APART = 251  # a tick is kept modulo this, which gives no date away
@@ -55,13 +56,38 @@ def tells_classes_apart(sums: NDArray) -> bool:
     return bool(fdtrc(n_bins - 1, n - n_bins, f) < _SIGNIFICANCE)
 
 
+def is_in_order(seconds: NDArray) -> bool:
+    steps = np.sign(np.diff(seconds))
+    return bool(2 * len(seconds) >= _FEW and abs(steps.sum()) > 0.8 * np.abs(steps).sum())
+
+
+def is_scattered(seconds: NDArray) -> bool:
+    """Dates of birth, say: no batch takes years to arrive and then comes shuffled."""
+    return bool(len(seconds) >= _FEW and iqr(seconds) > 1.5 * YEAR and not is_in_order(seconds))
+
+
+def rows_ahead(seconds: NDArray, earlier: Moments) -> NDArray[np.float64]:
+    """(2,) Of a batch's rows, up to a few: those that seem to track arrival, and all.
+
+    They lie after the `earlier` ones or, as a whole batch, before. A first batch has only its order
+    to go by.
+    """
+    n = min(len(seconds), _FEW)
+    if is_scattered(seconds):
+        return np.array([0.0, n])
+    if not earlier.count[0]:
+        return np.full(2, n * float(is_in_order(seconds)))
+    leads, margin = seconds - earlier.mean, earlier.spread / 2 - 1
+    return n * np.array([max(np.mean(leads > margin), (n == _FEW) * np.mean(-leads > margin)), 1])
+
+
 @dataclass(frozen=True)
 class Calendar:
     """What a column of dates has shown so far."""
 
     moments: Moments
     ahead: NDArray[np.float64]
-    """(2,) Of the recent rows, those that came in order of time, and all."""
+    """(2,) The recent `rows_ahead`."""
     tracks_arrival: bool
     sums: NDArray[np.float64]
     """(4, 24, 2 + LABEL_BITS) For each part, what `tells_classes_apart` takes."""
@@ -84,8 +110,8 @@ class Calendar:
         return [feature for part in np.flatnonzero(parts) for feature in FEATURES[part]]
 
     def joined(self, other: "Calendar") -> "Calendar":
-        arrives = self.tracks_arrival or other.tracks_arrival
-        return replace(self, tracks_arrival=arrives, telling=self.telling | other.telling)
+        both = replace(self, telling=self.telling | other.telling)
+        return replace(both._judged(other.ahead), moments=self.moments.joined(other.moments))
 
     def add(self, seconds: NDArray, labels: NDArray) -> "Calendar":
         """`labels` is (n, LABEL_BITS), a signature of each row's class."""
@@ -93,31 +119,36 @@ class Calendar:
         if not len(seconds) or digest in self.digests:
             return self
         digests = np.append(self.digests, digest) if len(seconds) >= _UNGUESSABLE else self.digests
-        steps = np.sign(np.diff(seconds))
-        in_order = 2 * len(seconds) >= _FEW and abs(steps.sum()) > 0.8 * np.abs(steps).sum()
-        # Dates of birth, say: no batch takes years to arrive and then comes shuffled.
-        scattered = len(seconds) >= _FEW and not in_order and seconds.std() > YEAR
-        ahead = self.ahead * min(1, _RECENT / max(self.ahead[1], 1))
-        if in_order or (self.moments.count[0] and not scattered):
-            later = seconds >= self.moments.mean + self.moments.spread
-            ahead = ahead + np.array([len(seconds) if in_order else later.sum(), len(seconds)])
-        is_ahead = ahead[0] > 0.8 * ahead[1]
-        arrives = self.tracks_arrival or bool(is_ahead and ahead[1] >= _FEW)
-
-        moments, sums = self.moments.add(seconds[:, None], np.ones(len(seconds))), self.sums.copy()
+        judged, sums = self._judged(rows_ahead(seconds, self.moments)), self.sums.copy()
+        tame = seconds.clip(*np.quantile(seconds, [0.1, 0.9], method="nearest"))  # of typos
+        moments = self.moments.add(tame[:, None], np.ones(len(seconds)))
         deviations = ratio(seconds - moments.mean, moments.spread)
         _observe(sums[0], np.clip(2 * deviations + 6, 0, 11).astype(int), labels)
         # The rows of one day are one observation of its weekday: they may well be one batch.
-        all_ticks = ticks(seconds)
-        for part, (cycle, last) in enumerate(zip(CYCLES, self.last_ticks, strict=True)):
-            distinct, rows = np.unique(all_ticks[:, part], return_inverse=True)
+        for part, own in enumerate(ticks(seconds).T):
+            distinct, rows = np.unique(own, return_inverse=True)
             totals = np.column_stack([np.bincount(rows, bit) for bit in labels.T])
-            means, new = totals / np.bincount(rows)[:, None], distinct % _TICKS_APART != last
-            _observe(sums[1 + part], distinct[new] % cycle, means[new])
+            means = totals / np.bincount(rows)[:, None]
+            new = judged._are_new(distinct, self.last_ticks[part])
+            _observe(sums[1 + part], distinct[new] % CYCLES[part], means[new])
         telling = self.telling | [tells_classes_apart(part) for part in sums]
-        telling[0] = self.telling[0] or scattered or (telling[0] and not is_ahead)
-        last_ticks = all_ticks.max(axis=0) % _TICKS_APART
-        return Calendar(moments, ahead, arrives, sums, last_ticks, telling, digests[-_DIGESTS:])
+        telling[0] |= is_scattered(seconds)
+        latest = ticks(tame.max(keepdims=True))[0] % _TICKS_APART
+        latest = np.where(judged._are_new(latest, self.last_ticks), latest, self.last_ticks)
+        arrival = judged.ahead, judged.tracks_arrival
+        return Calendar(moments, *arrival, sums, latest, telling, digests[-_DIGESTS:])
+
+    def _judged(self, ahead: NDArray) -> "Calendar":
+        """The way back has a margin, so that the date doesn't come and go."""
+        ahead = ahead + self.ahead * _RECENT / max(self.ahead[1], _RECENT)
+        arrives = ahead[0] > (0.5 if self.tracks_arrival else 0.6) * ahead[1]
+        return replace(self, ahead=ahead, tracks_arrival=bool(arrives))
+
+    def _are_new(self, ticks: NDArray, last: NDArray) -> NDArray[np.bool_]:
+        """In a stream, a row that comes late belongs to a tick that has been observed."""
+        leads = (ticks - last) % _TICKS_APART
+        is_late = self.tracks_arrival & (leads > _TICKS_APART // 2)
+        return np.asarray((last < 0) | ((leads > 0) & ~is_late))
 
 
 def _observe(sums: NDArray, bins: NDArray, values: NDArray) -> None:

@@ -1,7 +1,8 @@
 """The one place that decides what a column holds."""
 
+import math
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from enum import IntEnum
 from typing import Any, NamedTuple
 
@@ -35,9 +36,11 @@ MANY = 12
 PHRASE, SENTENCE = 3, 5
 """Words. Phrases are text until they recur, as merchants' names do. Sentences are, anyway."""
 
-SERIAL_NAME = re.compile(r"(?i:^(|index|unnamed: 0|row ?number)$|(^|[\W_])id$)|[a-z](Id|ID)$")
-"""Only its name tells a column of record numbers from one of measurements."""
-
+_RECORD = "account|case|customer|invoice|order|receipt|record|row|serial|ticket|transaction"
+_SERIAL_NAME = re.compile(
+    rf"(?i:^(|id|index|unnamed: 0)$|[\W_]id$|({_RECORD})[\W_]?(no|nr|num|number)\.?$)|[a-z]I[dD]$"
+)
+_DATE_NAME = re.compile(r"(?i:date|stamp|(^|[\W_])(time|epoch|ts|dt|at|day)\b)|[a-z](At|Time)$")
 _SAMPLE = 2000
 _PLACEHOLDERS = {cells.veiled(text) for text in cells.PLACEHOLDERS}
 
@@ -91,11 +94,20 @@ def kind_of_values(column: Column, typed: bool) -> Kind:
     return Kind.CATEGORY
 
 
-def is_serial(column: Column) -> bool:
-    """Whether a column that has a `SERIAL_NAME` holds whole numbers that don't repeat."""
-    if len(column.values) < max(TRIAL, 0.95 * len(column.places)):
-        return False
-    return all((cells.as_number(value) or 0) % 1 == 0 for value in column.values)
+def kind_of_numbers(name: str, column: Callable[[], Column]) -> Kind:
+    """Only its name tells a column of record numbers, or of timestamps, from one of measurements.
+
+    Record numbers are read as words are, so their repeats decide whether they are learned.
+    """
+    is_serial = _SERIAL_NAME.search(name)
+    if not (is_serial or _DATE_NAME.search(name)):
+        return Kind.NUMBER
+    values = [value for value in column().values if not cells.is_placeholder(value)][:_SAMPLE]
+    if is_serial:
+        are_whole = all(cells.spelled(value).lstrip("-").isdecimal() for value in values)
+        return Kind.CATEGORY if are_whole else Kind.NUMBER
+    dates = [value for value in values if math.isfinite(cells.coded_instant(value) or math.nan)]
+    return Kind.DATE if _mostly(dates, values) else Kind.NUMBER
 
 
 def gives_way(categories: Collection[str], column: Column) -> bool:
@@ -167,20 +179,23 @@ def kind_of_words(kind: Kind, tally: Tally, n_recurring: int, may_be_text: bool)
     if kind is Kind.TEXT:
         recurs = tally.words < SENTENCE and tally.repeating > 0.5 and tally.n_again >= MANY
         return Kind.CATEGORY if recurs else kind
-    if n_recurring >= TRIAL:
-        return kind
     if may_be_text and _is_text(tally, n_recurring):
         return Kind.TEXT
+    if n_recurring >= TRIAL:
+        return kind
     if kind is Kind.IDENTIFIER:
         return Kind.CATEGORY if tally.repeating > 0.1 else kind
     return Kind.IDENTIFIER if tally.n_values >= TRIAL and tally.repeating < 0.05 else kind
 
 
 def _is_text(tally: Tally, n_recurring: int) -> bool:
+    if n_recurring >= TRIAL:
+        return tally.words >= SENTENCE and tally.repeating < 0.15
     # The longer the values, the fewer must differ before it is no chance.
     enough = 1 if tally.words >= 8 else 4 if tally.words > PHRASE + 1 else 16
     if tally.words >= PHRASE and tally.n_new >= enough and tally.repeating < 0.15:
         return True
     varied = tally.n_again <= 0.7 * tally.n_new or tally.n_new > 200
+    varied |= tally.n_new >= TRIAL and tally.repeating <= 0.5  # each may have come twice
     keeps_coming = tally.n_new >= 8 and (n_recurring <= 1 or tally.repeating < 0.9)
     return tally.words >= SENTENCE and varied and keeps_coming

@@ -79,7 +79,8 @@ class Reader:
 
     def parsed(self, position: int, kind: Kind) -> NDArray[np.float64]:
         """(n,) A column of numbers, dates or durations."""
-        column, parse = self.column(position), PARSERS[kind]
+        column = self.column(position)
+        parse = cells.coded_instant if kind is Kind.DATE else PARSERS[kind]
         found = [np.nan if cells.is_placeholder(v) else parse(v) for v in column.values]
         if None in found:
             raise misfit(column, kind, column.values[found.index(None)])

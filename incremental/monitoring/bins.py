@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import medians, rearranged
@@ -76,7 +77,7 @@ class Bins:
             common[j, free] = codes[np.argsort(-counts, kind="stable")[: len(free)]]
         return Bins(center, unit, common, unset)
 
-    def of(self, table: Table) -> NDArray[np.int8]:
+    def of(self, table: Table, schema: Schema) -> NDArray[np.int8]:
         """(n, p + q) The bin of each cell."""
         units = table.numbers[:, table.n_slots :] - self.center
         bare = self.unit == 0
@@ -84,9 +85,11 @@ class Bins:
         units /= self.unit + bare
         np.fmin(units.clip(-STEPS[-1], STEPS[-1], out=units), STEPS[-1] + 1, out=units)
         of_numbers = _BINS.take(units.astype(np.int8) + np.int8(STEPS[-1]))
-        matches = table.codes[..., None] == self.common
+        matches = (table.codes[..., None] == self.common) & (self.common >= 0)
         of_codes = np.where(matches.any(axis=2), matches.argmax(axis=2), OTHER)
-        return np.hstack([of_numbers, np.where(table.codes < 0, GAP, of_codes)], dtype=np.int8)
+        for j in np.flatnonzero((table.codes < 0).any(axis=0)):  # a rare value has no code either
+            of_codes[pd.isna(table.strings[schema.coded_columns[j]]), j] = GAP
+        return np.hstack([of_numbers, of_codes], dtype=np.int8)
 
     def tails(self, shares: NDArray) -> NDArray[np.float64]:
         """(8, p + q) Shares, where a number's bin includes those beyond it: "5 or more"."""

@@ -329,3 +329,26 @@ def test_the_published_sfl_finds_ordinary_rows_ordinary_with_fewer_columns():
     model = PublishedSFL(random_state=0).fit(rows[:600], labels[:600])
     model.partial_fit(rows[600:1200], labels[600:1200]).drop_columns(list(range(1, 64, 2)))
     assert np.mean(model.novelty(rows[1200:, ::2]) > 0.95) < 0.1
+
+
+@pytest.mark.parametrize("prior", [[0.7, 0.1, 0.1, 0.1], dict.fromkeys(y, 1) | {"apple": 7}])
+def test_a_prior_follows_its_classes(prior):
+    model = ALL["sfl"](prior=prior).fit(X, y)
+    before = model.predict_proba(X)
+    after = model.relabel({"apple": "quince"}).predict_proba(X)
+    assert_allclose(after, np.roll(before, -1, 1), atol=1e-9)
+    shares = model.relabel({"cherry": "plum"}).prior
+    assert shares["quince"] / shares["plum"] == pytest.approx(7 / 2)
+
+
+def test_class_weights_follow_their_classes():
+    model = ALL["svm"](class_weight={"apple": 20}).fit(X, y)
+    assert model.relabel({"apple": "quince"}).class_weight == {"quince": 20}
+
+
+@pytest.mark.parametrize("picks", [[2], [False, False, True, False]])
+def test_columns_picked_by_position_stay_picked_when_others_move(picks):
+    rows = np.random.default_rng(0).integers(3, size=(len(y), 4))
+    model = AdditiveNB(categorical_features=picks).fit(rows, y)
+    model.add_columns("late").drop_columns([0]).partial_fit(rows, y)
+    assert list(model.column_kinds_.values()) == ["number", "category", "number", "number"]

@@ -10,7 +10,7 @@ from scipy.stats import f_oneway
 
 from incremental import AdditiveNB
 from incremental.inputs.cells import as_instant, cleaned
-from incremental.inputs.dates import date_features, tells_classes_apart
+from incremental.inputs.dates import LABEL_BITS, YEAR, Calendar, date_features, tells_classes_apart
 from tests.estimators import ALL, each, fruit, refused, reloaded
 
 RULES = {
@@ -131,3 +131,70 @@ def test_dates_survive_a_merge_and_a_change_of_columns():
     early = AdditiveNB().fit(rows[:3].assign(x=1), labels[:3])
     both = early.merge(AdditiveNB().fit(rows.assign(x=1)[["x", "when"]], labels))
     assert both.add_columns("z").drop_columns(["x", "z"]).score(*dated("weekday", 1)) == 1
+
+
+def staged(stamp, n_days, step):
+    """The features in use after three classes in turn, whose dates are `stamp(days, rng)`."""
+    rng, model = np.random.default_rng(0), AdditiveNB()
+    for start in range(0, n_days, step):
+        days = start + rng.uniform(0, step, 40)
+        when = pd.Timestamp("2023") + pd.to_timedelta(stamp(days, rng), "D")
+        model.partial_fit({"when": when}, [3 * start // n_days] * len(days))
+    return model._state.schema.date_features
+
+
+@pytest.mark.parametrize(
+    ("stamp", "step"),
+    [
+        (lambda days, rng: np.append(days[1:], -53 * 365), 30),
+        (lambda days, rng: np.append(days[1:], 20 * 365), 30),
+        (lambda days, rng: days - rng.uniform(0, 120, len(days)), 30),
+        (lambda days, rng: days - (rng.random(len(days)) < 0.1) * rng.uniform(0, 14, len(days)), 1),
+        (lambda days, rng: -days, 30),
+    ],
+    ids=["1970", "typo", "months late", "some weeks late", "backward"],
+)
+def test_an_untidy_timestamp_still_tracks_arrival(stamp, step):
+    assert staged(stamp, 180, step) == {}
+
+
+@pytest.mark.parametrize("odd", ["sorted", "young", "merged"])
+@pytest.mark.parametrize("at", [0, 2])
+def test_one_odd_batch_does_not_discard_a_date_of_birth(odd, at):
+    model = AdditiveNB()
+    for seed in range(4):
+        rows, labels = dated("birth", seed)
+        if seed == at:
+            order = np.argsort(rows["when"].to_numpy())[-40 if odd == "young" else 0 :]
+            rows, labels = rows.iloc[order], labels[order]
+        if (odd, seed) == ("merged", at) and at:
+            model = model.merge(AdditiveNB().fit(rows, labels))
+        else:
+            model.partial_fit(rows, labels)
+    assert model.score(*dated("birth", 9)) > 0.9
+
+
+def test_single_dates_of_birth_never_seem_to_track_arrival():
+    ages, calendar = np.random.default_rng(0).exponential(15 * YEAR, 2000), Calendar.blank()
+    for at, age in enumerate(ages):
+        calendar = calendar.add(np.array([-age]), np.zeros((1, LABEL_BITS)))
+        assert at < 30 or not calendar.tracks_arrival
+
+
+@pytest.mark.parametrize("name", ["date", "created_at", "Timestamp", "eventTime", "turnover"])
+@pytest.mark.parametrize("unit", ["s", "ms", "ns", "%Y%m%d"])
+def test_numbers_are_dates_if_their_name_and_size_say_so(name, unit):
+    rows, labels = dated("weekday", 0)
+    when = rows["when"].dt
+    numbers = (when.strftime(unit) if "%" in unit else when.as_unit(unit)).astype("int64")
+    model = AdditiveNB().fit({name: numbers}, labels)
+    if name == "turnover":
+        assert model.column_kinds_[name] == "number"
+    else:
+        assert model.score({name: numbers}, labels) == 1
+        assert_allclose(model.predict_proba({name: [0]}), model.predict_proba({name: [None]}))
+        refused(model, "pd.to_datetime", {name: [45123]}, [True])
+
+
+def test_small_numbers_under_the_name_of_a_date_stay_numbers():
+    assert AdditiveNB().fit({"time": [0, 1, 250]}, [0, 0, 1]).column_kinds_ == {"time": "number"}

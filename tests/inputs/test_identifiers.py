@@ -70,7 +70,7 @@ def test_a_value_has_no_name_until_another_row_has_it():
         assert sorted(both._state.schema.categories) == ["shop-1", "shop-2", "shop-777"]
 
 
-@pytest.mark.parametrize("name", ["id", "Unnamed: 0", "PassengerId", "order_id", "humid"])
+@pytest.mark.parametrize("name", ["id", "Unnamed: 0", "PassengerId", "Invoice No.", "humid"])
 def test_record_numbers_are_an_identifier_if_their_name_says_so(name):
     for numbers in X.index, X.index.astype(str):
         kind = AdditiveNB().fit(X.assign(**{name: numbers}), y).column_kinds_[name]
@@ -115,3 +115,49 @@ def test_names_that_begin_to_recur_stop_being_text():
         model.partial_fit(rows, rows.index % 2)
     assert model.column_kinds_ == {"shop": "category"}
     assert model.score(rows, rows.index % 2) == 1
+
+
+def test_record_numbers_go_by_their_repeats_as_words_do():
+    model = AdditiveNB()
+    for at in range(0, 60, 10):
+        rows = X.assign(id=X.index, store_id=X.index % 3, risk_id=X.index / 7)
+        model.partial_fit(rows[at : at + 10], y[at : at + 10])
+    kinds = [model.column_kinds_[name] for name in ("id", "store_id", "risk_id")]
+    assert kinds == ["identifier", "category", "number"]
+
+
+@pytest.mark.parametrize("copies", [range(10), range(60), [*range(15)] * 5])
+def test_copies_of_rows_are_no_repeats(copies):
+    (rows, labels), order = with_emails(0), [*range(60), *copies]
+    model = AdditiveNB().fit(rows.iloc[order], labels[order])
+    assert model.column_kinds_["email"] == "identifier"
+    assert b"example.org" not in pickle.dumps(model)
+
+
+@pytest.mark.parametrize(("other", "size"), [(lambda n: n % 3, 2), (lambda n: n / 7, 10)])
+def test_rows_that_agree_by_nature_are_repeats(other, size):
+    numbers = np.arange(50).repeat(size)
+    rows, labels = shops(numbers)
+    assert AdditiveNB().fit(rows.assign(amount=other(numbers)), labels).score(
+        rows.assign(amount=0), labels
+    ) == pytest.approx(1, abs=0.05)
+
+
+def test_rows_that_come_again_with_more_columns_are_no_repeats():
+    rows, labels = with_emails(0)
+    model = AdditiveNB().fit(rows, labels)
+    for name in "age", "size":
+        rows = rows.assign(**{name: rows.index / 3})
+        model.add_columns(name).partial_fit(rows, labels)
+    assert b"example.org" not in pickle.dumps(model)
+
+
+@pytest.mark.parametrize("first", ["twice", "menu"])
+def test_sentences_become_text_whatever_came_first(first):
+    texts = [f"please send me card number {at} today" for at in range(700)]
+    start = texts[:40] * 2 if first == "twice" else [f"Form {at}" for at in range(40)] * 5
+    model = AdditiveNB().fit({"text": start}, np.arange(len(start)) % 2)
+    for at in range(100, 700, 200) if first == "menu" else ():
+        model.partial_fit({"text": texts[at : at + 200]}, np.arange(200) % 2)
+    assert model.column_kinds_ == {"text": "text"}
+    assert b"please" not in pickle.dumps(model)

@@ -66,6 +66,7 @@ def test_strangers_must_be_many():
         ("pressure", lambda x: 10 * x, r"\d+ or more has risen from 0% to 100%"),
         ("pressure", lambda x: x - 10, r"\d+ or less has risen from \d+% to \d+%"),
         ("width", lambda x: x * np.nan, "empty has risen from 0% to 100%"),
+        ("site", lambda x: None, "empty has risen from 0% to 100%"),
         ("site", lambda x: "east", r"'east' has risen from 3\d% to 100%"),
         ("site", lambda x: x + " wing", "none of .* has risen|wing' has risen from 0%"),
     ],
@@ -130,3 +131,13 @@ def test_the_monitor_is_the_same_for_rows_that_differ_a_little(n_rows):
     for part in "bins", "window":
         np.testing.assert_equal(vars(getattr(one, part)), vars(getattr(other, part)))
     np.testing.assert_equal(one.usual, other.usual)
+
+
+def test_values_beyond_the_vocabulary_are_not_called_empty(monkeypatch):
+    monkeypatch.setattr(AdditiveNB, "_max_categories", 8)
+    rng, model = np.random.default_rng(0), AdditiveNB(categorical_features=["site"])
+    alarms_of(model, (readings(rng) for _ in range(30)))
+    later = (readings(rng) for _ in range(10))
+    renamed = [(X.assign(site=rng.integers(500, size=len(y))), y) for X, y in later]
+    (said,) = alarms_of(model, renamed)
+    assert "none of" in said

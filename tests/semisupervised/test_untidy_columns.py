@@ -114,9 +114,10 @@ def test_where_a_late_column_has_a_gap_the_other_columns_decide(make, kind, firs
 
 
 @each(SVMS)
-def test_weights_that_sum_to_one_are_weights_of_mean_one(make):
+@pytest.mark.parametrize("factor", [1 / 200, 20_000], ids=["shares", "survey"])
+def test_shares_and_huge_weights_are_weights_of_mean_one(make, factor):
     weights = np.linspace(0.5, 1.5, 200)
-    shares, rows = (make().fit(X[:200], y[:200], w) for w in (weights / 200, weights))
+    shares, rows = (make().fit(X[:200], y[:200], w) for w in (weights * factor, weights))
     assert shares.decision_function(X) == pytest.approx(rows.decision_function(X), abs=0.01)
 
 

@@ -26,6 +26,7 @@ from incremental.semisupervised.kernel.rows import HeldRows, Vectors
 from incremental.semisupervised.kernel.store import RowStore
 
 _OUTLYING = 10  # times the median squared length, beyond which a batch has no say in γ
+_HARD = 1000  # a mean cost that leaves the margin no softness, as a survey's weights would
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,9 +71,9 @@ class Memory:
     def costs(self, C: float, factors: np.ndarray) -> np.ndarray:
         """Each row's bound on α, given a factor for each class."""
         rows = self.rows
-        return np.asarray(
-            C * rows.weights * rows.trust * (self.class_weights * factors)[rows.labels]
-        )
+        usual = rows.weights[rows.anchors].mean() if rows.anchors.any() else 1
+        weights = rows.weights / usual if usual > max(_HARD / C, 1) else rows.weights
+        return np.asarray(C * weights * rows.trust * (self.class_weights * factors)[rows.labels])
 
     def kernel(self, which: np.ndarray | None = None) -> np.ndarray:
         """The main kernel among the held rows, or among those chosen."""
