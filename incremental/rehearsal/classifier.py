@@ -124,7 +124,7 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             "short_term": True,
             "prior": "observed",
             "n_hidden": 32,
-            "max_epochs": 1,
+            "max_epochs": 4,
         }
         return cls(**following | changes)
 
