@@ -12,16 +12,11 @@ from numpy.typing import NDArray
 from incremental.bayes.bins import FixedBins, Grid
 from incremental.bayes.counts import Counts
 from incremental.inputs.batch import CheckedBatch
+from incremental.inputs.codes import is_usual_code, without_far_codes
 from incremental.inputs.frames import some
 from incremental.inputs.kinds import Kind
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
-
-_NINES = [10.0**digits - last for digits in range(3, 13) for last in (1, 0.1)]
-_LIMITS = [2.0**bits - last for bits in (15, 16, 31, 32) for last in (0, 1)]
-_LARGE = [*_NINES, *_LIMITS, *(float(10**digits) for digits in range(5, 39))]
-CODES = np.array([-99, -99.9, *_LARGE, *np.negative(_LARGE)])
-"""What files put for "missing": runs of nines, large powers of ten, the integer types' ends."""
 
 FAR = 30
 """Values this many times beyond all earlier ones, or below the usual ones, are in other units."""
@@ -34,7 +29,7 @@ def screened(batch: CheckedBatch, counts: Counts) -> CheckedBatch:
     grid, numbers = counts.bins, batch.table.numbers
     if not isinstance(grid, Grid):
         return batch
-    suspect = _is_code(numbers)
+    suspect = is_usual_code(numbers)
     if suspect.any():
         real = np.where(suspect & ~_marks_a_class(numbers, suspect, batch.labels), np.nan, numbers)
         batch = replace(batch, table=without_codes(batch.table, grid.covering(real)))
@@ -49,27 +44,15 @@ def screened(batch: CheckedBatch, counts: Counts) -> CheckedBatch:
 
 
 def without_codes(table: Table, grid: Grid | FixedBins) -> Table:
-    """With a gap for each of the `CODES` that lies far outside its column's range."""
-    if not isinstance(grid, Grid) or not (suspect := _is_code(table.numbers)).any():
+    if not isinstance(grid, Grid):
         return table
-    # A long tail of large values is common, and one of negative values is not.
-    span = grid.high - grid.low
-    least, most = np.where(grid.low < 0, grid.low - span, 0), grid.high + grid.width + 4 * span
-    plausible = (least <= table.numbers) & (table.numbers <= most)
-    return replace(table, numbers=np.where(suspect & ~plausible, np.nan, table.numbers))
+    return without_far_codes(table, lambda: np.array([grid.low, grid.high + grid.width]))
 
 
 def plain_numbers(schema: Schema) -> NDArray[np.intp]:
     """The columns of `Table.numbers` that are in the user's units: not those of text or dates."""
     kinds = Kind.EMPTY, Kind.NUMBER, Kind.DURATION
     return np.sort(np.concatenate([schema.places[kind] for kind in kinds]))
-
-
-def _is_code(numbers: NDArray) -> NDArray[np.bool_]:
-    found = np.abs(numbers) >= np.abs(CODES).min()
-    if found.any():
-        found[found] = np.isin(numbers[found], CODES)
-    return found
 
 
 def _marks_a_class(numbers: NDArray, suspect: NDArray, labels: NDArray) -> NDArray[np.bool_]:

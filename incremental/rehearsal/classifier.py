@@ -291,6 +291,7 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
 
     def _logs(self, learned: Memory, table: Table) -> NDArray[np.float64]:
         """(n, C) Log probabilities under the prior, up to a constant."""
+        table = learned.learner.encoding.without_codes(table)
         opinions = learned.learner.opinions(table, float)
         return self._under_prior(learned, learned.logs(table, opinions))
 

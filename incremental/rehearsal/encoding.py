@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import rearranged
+from incremental.inputs.codes import without_far_codes
 from incremental.inputs.table import Table
 from incremental.rehearsal.scales import Scales
 
@@ -55,6 +56,11 @@ class Encoding:
     @property
     def width(self) -> int:
         return self.n_numbers + len(self.category_columns) + len(self.gappy)
+
+    def without_codes(self, table: Table) -> Table:
+        """For rows to be answered, which may be the first to have one."""
+        ends = self.scales.knots[:, [0, -1]].T
+        return without_far_codes(table, lambda: np.pad(ends, ((0, 0), (self.n_slots, 0))))
 
     def grown_from(self, old: "Encoding") -> tuple[NDArray[np.intp], NDArray[np.intp]]:
         """The sources of its numbers and categories, where the old ones have stayed in place."""

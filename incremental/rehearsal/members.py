@@ -47,6 +47,7 @@ def explanation(
 ) -> pd.DataFrame:
     """The lines of `SFLClassifier.explain` for one chunk of rows."""
     memory, rows = state.learned, np.arange(len(table))
+    table = memory.learner.encoding.without_codes(table)
     logs, impact = opinions(memory, table), weights(memory, state.schema)[1]
     ranking = np.argsort(-logs_of(memory, table), axis=1, kind="stable")
     best, second = ranking[:, 0], ranking[:, min(1, len(state.classes) - 1)]

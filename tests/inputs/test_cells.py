@@ -260,3 +260,11 @@ def test_every_type_of_polars_and_arrow_is_read(kind, n_rows):
 @pytest.mark.parametrize("n_rows", [1, 600])
 def test_nested_and_binary_cells_are_refused_by_name(value, frame, n_rows):
     refused(AdditiveNB(), "Column 'x'", frame({"x": [value] * n_rows}), ["a"] * n_rows)
+
+
+@each(ALL)
+@pytest.mark.parametrize("code", [-999, 9999])
+def test_a_code_that_first_comes_in_prediction_is_a_gap(make, code):
+    model, rows = make().fit(*fruit()), fruit(seed=1)[0]
+    coded, blank = (model.predict_proba(rows.assign(width=cell)) for cell in (code, np.nan))
+    np.testing.assert_array_equal(coded, blank)

@@ -15,6 +15,7 @@ from incremental.core.novelty import NoveltyMixin
 from incremental.core.parameters import check_choice, check_count, check_number
 from incremental.core.state import State
 from incremental.inputs.batch import CheckedBatch
+from incremental.inputs.codes import without_far_codes
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
@@ -156,7 +157,7 @@ class KernelClassifier(NoveltyMixin[Kept], EditableClassifier[Kept]):
         """It keeps nothing for each class and column, so only its budget of rows limits it."""
 
     def _scores(self, memory: Kept, table: Table) -> np.ndarray:
-        return memory.scores(memory.store.vectors(table))
+        return memory.scores(memory.store.vectors(without_far_codes(table, memory.store.ranges)))
 
     def _probabilities(self, memory: Kept, table: Table) -> np.ndarray:
         return tempered(self._scores(memory, table), memory.temperature)

@@ -119,6 +119,12 @@ class RowStore(Frozen):
         """The anchors or, once cleaning has left fewer than two of them, every row."""
         return np.asarray(self.rows.anchors | (self.rows.anchors.sum() < 2))
 
+    def ranges(self) -> np.ndarray:
+        """(2, p) The least and the greatest number held, a little widened against rounding."""
+        numbers = self.scaler.numbers(self.rows.vectors)
+        ends = np.array([np.fmin.reduce(numbers), np.fmax.reduce(numbers)])
+        return np.asarray(ends + 1e-9 * np.abs(ends) * [[-1], [1]])
+
     def vectors(self, table: Table) -> Vectors:
         """A gap in a late column takes the value of the row that is nearest in the other columns.
 
