@@ -53,9 +53,10 @@ class Intake(NamedTuple):
                 + (": labels must come first." if self.takes_unlabeled else ".")
             )
         column = labels.label_column(y, len(frame))
-        weights, unit = weights_as_rows(
-            read_weights(sample_weight, len(frame)), state.weight_unit if state else None
-        )
+        weights = read_weights(sample_weight, len(frame))
+        unit = state.weight_unit if state else None
+        if sample_weight is not None:
+            weights, unit = weights_as_rows(weights, unit)
         positions = weights.nonzero()[0]
         if len(positions) == 0:
             if state is None:
@@ -81,7 +82,7 @@ class Intake(NamedTuple):
             is_new=is_new,
             schema=schema,
         )
-        return Intaken(batch, move, census, listed, unit)
+        return Intaken(batch, move, census, listed, unit or 1.0)
 
     def _rules(self, schema: Schema, first: bool) -> Rules:
         """After the first batch, a name may be of a column that was dropped or is yet to come."""

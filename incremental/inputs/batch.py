@@ -104,11 +104,10 @@ def weights_as_rows(weights: NDArray, unit: float | None) -> tuple[NDArray[np.fl
     """Weights of which 1 is a row; and the `unit`, which a model's first batch sets.
 
     Weights that sum to 1 are shares of their batch. If the first weights are all tiny, their mean
-    stands for a row wherever tiny weights come.
+    stands for a row from then on.
     """
     if len(weights) > 1 and abs(weights.sum() - 1) < 1e-6 and weights.max() < 1:
         return weights * len(weights), unit or 1.0
-    if not 0 < weights.max(initial=0) < _SMALL_WEIGHT:
-        return weights, unit or 1.0
-    unit = unit or float(weights.mean())
+    if unit is None:
+        unit = float(weights.mean()) if 0 < weights.max(initial=0) < _SMALL_WEIGHT else 1.0
     return weights / unit, unit

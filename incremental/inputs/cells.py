@@ -99,16 +99,22 @@ def as_instant(value: Any) -> float | None:
 
 def coded_instant(value: Any) -> float | None:
     """The same, also of a number: 20240131, or Unix time from 2001 to 2065 in seconds or in their
-    thousandths, millionths or billionths. 0, -1 and 99999999 are NaN.
+    thousandths, millionths or billionths. What stands for "no date" is NaN.
     """
     if (number := as_number(value)) is None:
-        return as_instant(value)
+        found = as_instant(value)
+        return math.nan if found in _NO_DATES or (found or 0) > _NEVER else found
     if number in (0, -1, 99999999):
         return math.nan
-    if match := re.fullmatch(r"((?:19|20)\d\d)(\d\d)(\d\d)", spelled(number)):
-        return as_instant("-".join(match.groups()))
+    if match := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", spelled(number)):
+        return coded_instant("-".join(match.groups()))
     seconds = (number // 1000**power for power in range(4))
     return next((own for own in seconds if 1e9 <= own < 3e9), None)
+
+
+_NO_DATES = set(map(as_instant, str.split("0001-01 1753-01 1899-12-30 1900-01 1970-01")))
+"""Where databases and spreadsheets begin."""
+_NEVER = calendar.timegm((2999, 1, 1, 0, 0, 0))
 
 
 def as_duration(value: Any) -> float | None:

@@ -14,6 +14,7 @@ from incremental.inputs.arrays import rearranged
 from incremental.inputs.dates import LABEL_BITS, Calendar
 from incremental.inputs.frames import NUMBER_KINDS, Column
 from incremental.inputs.kinds import (
+    BIRTH_NAME,
     SENTENCE,
     TRIAL,
     Kind,
@@ -29,8 +30,11 @@ from incremental.inputs.schema import Schema
 from incremental.inputs.text import mean_words
 from incremental.inputs.vocabulary import Arrivals, revised_vocabulary, room_in_column
 
-_RECENT = 256  # values before a batch that a tally still counts
-_FINGERPRINTS = 2**14
+# The values before a batch that a tally still counts. A change of kind loses what a column has
+# taught, so one odd batch must not bring it about. An identifier has taught nothing.
+_RECENT, _RECENT_OF_IDENTIFIER = 4096, 256
+_PATIENCE = 1024  # rows of single digits, which may go on as "more"
+_FINGERPRINTS, _ANY_ROW = 2**14, np.uint32(255)
 
 
 @dataclass(frozen=True)
@@ -50,18 +54,19 @@ class Census:
     @classmethod
     def blank(cls, schema: Schema) -> "Census":
         n, counts = schema.n_columns, np.zeros(len(schema.categories))
-        return cls(counts, np.zeros((n, 4)), np.full(n, TRIAL), (None,) * n, np.zeros(0, np.uint32))
+        patience = np.full(n, _PATIENCE)
+        return cls(counts, np.zeros((n, 4)), patience, (None,) * n, np.zeros(0, np.uint32))
 
     def take(self, change: Relayout) -> "Census":
-        """A row of other columns can't be known again, and would pass for a repeat."""
+        """A row of other columns can't be known again, so any row of its value may be it."""
         source = change.columns
         is_same = np.array_equal(source, np.arange(len(self.tallies)))
         return Census(
             rearranged(self.counts, change.categories),
             rearranged(self.tallies, source),
-            rearranged(self.patience, source, fill=TRIAL),
+            rearranged(self.patience, source, fill=_PATIENCE),
             tuple(None if at < 0 else self.calendars[at] for at in source.tolist()),
-            self.fingerprints if is_same else self.fingerprints[:0],
+            self.fingerprints if is_same else self.fingerprints | _ANY_ROW,
         )
 
 
@@ -83,8 +88,8 @@ class Survey:
         self.rows, self.schema, self.census, self.rules = rows, schema, census, rules
         self.kinds, self.patience = schema.kinds.copy(), census.patience.copy()
         self.counts, self.fingerprints = census.counts.copy(), census.fingerprints
-        recent = _RECENT / np.maximum(census.tallies[:, :1], _RECENT)
-        self.tallies = census.tallies * recent
+        recent = np.where(schema.kinds == Kind.IDENTIFIER, _RECENT_OF_IDENTIFIER, _RECENT)[:, None]
+        self.tallies = census.tallies * recent / np.maximum(census.tallies[:, :1], recent)
 
     def revised(self, labels: NDArray, classes: NDArray) -> tuple[Schema, Census, Relayout | None]:
         """The schema and census after the batch; and any move that the inputs must make first."""
@@ -141,10 +146,11 @@ class Survey:
                 kinds[position] = self._kind_of(position)
             elif values and self._kind_of(position, typed=False) is Kind.CATEGORY:
                 kinds[position] = Kind.CATEGORY
-            if not all(isinstance(v, str) and (v.isdigit() or v.isalpha()) for v in values):
+            if not all(isinstance(value, str) and value.isdigit() for value in values):
                 self.patience[position] = 0
-            elif any(value.isdigit() and len(value) > 1 for value in values):
-                self.patience[position] -= min(len(frame), self.patience[position])
+            elif values:
+                pace = _PATIENCE // TRIAL if max(map(len, values)) > 1 else 1
+                self.patience[position] -= min(pace * len(frame), self.patience[position])
 
         names, decided = self.schema.names, self.schema.undecided & (kinds == Kind.NUMBER)
         for position in np.flatnonzero(decided).tolist() if names else ():
@@ -200,7 +206,8 @@ class Survey:
         rows = np.flatnonzero(np.append(before < 2, False)[column.places])
         entries = prints[column.places[rows]] << 8 | self._marks(rows)
         near = self.fingerprints[np.isin(self.fingerprints >> 8, prints)]
-        again = (np.isin(entries, near) | self._copies(position, rows)) & (len(self.kinds) > 1)
+        again = np.isin(entries, near) | np.isin(entries | _ANY_ROW, near)
+        again = (again | self._copies(position, rows)) & (len(self.kinds) > 1)
         places = np.delete(column.places, rows[again])
         counts = np.bincount(places[places >= 0], minlength=len(codes))
         self.fingerprints = np.append(self.fingerprints, np.sort(entries[~again]))[-_FINGERPRINTS:]
@@ -220,13 +227,13 @@ class Survey:
 
     def _copies(self, position: int, rows: NDArray) -> NDArray[np.bool_]:
         """Those of these rows that repeat an earlier one of the batch, and not by chance: the
-        other columns tell the distinct rows apart, and most of these come once or twice.
+        other columns tell the distinct rows apart, and most of these come only a few times.
         """
         if len(rows) < 2 or not (copies := pd.Index(self._row_hashes[rows]).duplicated()).any():
             return np.zeros(len(rows), dtype=bool)
         counts = np.unique(self._row_hashes, return_counts=True)[1]
         rests = np.unique(self._row_hashes - self._cell_hashes(position))
-        return np.asarray(copies & (len(rests) > 0.9 * len(counts)) & (np.median(counts) <= 2))
+        return np.asarray(copies & (len(rests) > 0.9 * len(counts)) & (np.median(counts) <= 5))
 
     @cached_property
     def _row_hashes(self) -> NDArray[np.uint64]:
@@ -245,12 +252,14 @@ class Survey:
         calendars = {}
         for position in np.flatnonzero(self.kinds == Kind.DATE).tolist():
             seconds = self.rows.parsed(position, Kind.DATE)
-            rows = ~np.isnan(seconds) & (labels >= 0)
+            rows = ~np.isnan(seconds)
             # By their text, since a class's index changes as others come and go.
             hashes = np.array([_hash(cells.spelled(label), 0) for label in classes.tolist()])
             bits = hashes[labels[rows], None] >> np.arange(LABEL_BITS) & 1
+            bits = np.where(labels[rows, None] >= 0, bits, np.nan)
             calendar = self.census.calendars[position] or Calendar.blank()
-            calendars[position] = calendar.add(seconds[rows], bits.astype(float))
+            of_birth = bool(BIRTH_NAME.search(str(self.schema.name(position))))
+            calendars[position] = calendar.add(seconds[rows], bits, of_birth)
         return calendars
 
 

@@ -113,15 +113,18 @@ class Calendar:
         both = replace(self, telling=self.telling | other.telling)
         return replace(both._judged(other.ahead), moments=self.moments.joined(other.moments))
 
-    def add(self, seconds: NDArray, labels: NDArray) -> "Calendar":
-        """`labels` is (n, LABEL_BITS), a signature of each row's class."""
-        digest = np.uint32(crc32(np.append(np.sort(seconds), labels.sum(axis=0)).tobytes()))
+    def add(self, seconds: NDArray, labels: NDArray, of_birth: bool = False) -> "Calendar":
+        """`labels` is (n, LABEL_BITS), a signature of each row's class, or NaN if it has none."""
+        digest = np.uint32(crc32(np.append(np.sort(seconds), np.nansum(labels, 0)).tobytes()))
         if not len(seconds) or digest in self.digests:
             return self
         digests = np.append(self.digests, digest) if len(seconds) >= _UNGUESSABLE else self.digests
-        judged, sums = self._judged(rows_ahead(seconds, self.moments)), self.sums.copy()
+        judged = self if of_birth else self._judged(rows_ahead(seconds, self.moments))
+        sums, telling = self.sums.copy(), self.telling.copy()
+        telling[0] |= of_birth or is_scattered(seconds)
         tame = seconds.clip(*np.quantile(seconds, [0.1, 0.9], method="nearest"))  # of typos
         moments = self.moments.add(tame[:, None], np.ones(len(seconds)))
+        seconds, labels = (own[~np.isnan(labels[:, 0])] for own in (seconds, labels))
         deviations = ratio(seconds - moments.mean, moments.spread)
         _observe(sums[0], np.clip(2 * deviations + 6, 0, 11).astype(int), labels)
         # The rows of one day are one observation of its weekday: they may well be one batch.
@@ -131,8 +134,7 @@ class Calendar:
             means = totals / np.bincount(rows)[:, None]
             new = judged._are_new(distinct, self.last_ticks[part])
             _observe(sums[1 + part], distinct[new] % CYCLES[part], means[new])
-        telling = self.telling | [tells_classes_apart(part) for part in sums]
-        telling[0] |= is_scattered(seconds)
+        telling |= [tells_classes_apart(part) for part in sums]
         latest = ticks(tame.max(keepdims=True))[0] % _TICKS_APART
         latest = np.where(judged._are_new(latest, self.last_ticks), latest, self.last_ticks)
         arrival = judged.ahead, judged.tracks_arrival

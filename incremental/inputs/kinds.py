@@ -36,6 +36,7 @@ MANY = 12
 PHRASE, SENTENCE = 3, 5
 """Words. Phrases are text until they recur, as merchants' names do. Sentences are, anyway."""
 
+BIRTH_NAME = re.compile(r"(?i)birth|(^|[\W_])(born|dob)($|[\W_])")
 _RECORD = "account|case|customer|invoice|order|receipt|record|row|serial|ticket|transaction"
 _SERIAL_NAME = re.compile(
     rf"(?i:^(|id|index|unnamed: 0)$|[\W_]id$|({_RECORD})[\W_]?(no|nr|num|number)\.?$)|[a-z]I[dD]$"
@@ -190,7 +191,7 @@ def kind_of_words(kind: Kind, tally: Tally, n_recurring: int, may_be_text: bool)
 
 def _is_text(tally: Tally, n_recurring: int) -> bool:
     if n_recurring >= TRIAL:
-        return tally.words >= SENTENCE and tally.repeating < 0.15
+        return tally.words >= SENTENCE and tally.repeating < 0.25
     # The longer the values, the fewer must differ before it is no chance.
     enough = 1 if tally.words >= 8 else 4 if tally.words > PHRASE + 1 else 16
     if tally.words >= PHRASE and tally.n_new >= enough and tally.repeating < 0.15:

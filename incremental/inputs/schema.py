@@ -17,6 +17,7 @@ from incremental.inputs.table import Table
 from incremental.inputs.text import TEXT_SLOTS
 
 _N_SLOTS = {Kind.TEXT: TEXT_SLOTS, Kind.SPARSE: SPARSE_SLOTS}
+_FLAGS = ("no", "yes"), ("n", "y"), ("f", "t")
 
 
 @dataclass(frozen=True)
@@ -108,7 +109,10 @@ class Schema(Frozen):
         return [known[v] if v in known else self._recognized(position, v) for v in values]
 
     def _recognized(self, position: int, value: Any) -> int:
-        """Case doesn't count. 7 finds "07", and "07" what came as 7; but "07" is not "7"."""
+        """Case doesn't count. 7 finds "07", and "07" what came as 7; but "07" is not "7".
+
+        True and 1 find the "yes" of a flag.
+        """
         known, text = self.codes.get(position), cells.spelled(value)
         if not known:
             return -1
@@ -117,6 +121,9 @@ class Schema(Frozen):
                 return known[spelling]
         if (code := self._by_lower_case.get((position, text.casefold()))) is not None:
             return code
+        pair = tuple(sorted(map(str.casefold, known))) if len(known) == 2 else ()
+        if pair in _FLAGS and (truth := cells.as_number(value)) in (0, 1):
+            return self._by_lower_case[position, pair[truth == 1]]
         if (number := cells.unpadded(text)) is None:
             return -1
         code = self._by_number.get((position, number), known.get(cells.veiled(number), -1))

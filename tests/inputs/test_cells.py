@@ -268,3 +268,17 @@ def test_a_code_that_first_comes_in_prediction_is_a_gap(make, code):
     model, rows = make().fit(*fruit()), fruit(seed=1)[0]
     coded, blank = (model.predict_proba(rows.assign(width=cell)) for cell in (code, np.nan))
     np.testing.assert_array_equal(coded, blank)
+
+
+@pytest.mark.parametrize("words", [("no", "yes"), ("N", "Y"), ("f", "t")])
+@pytest.mark.parametrize("later", [(False, True), (0, 1), ("FALSE", "TRUE")])
+def test_a_flag_in_words_is_found_by_its_truth(words, later):
+    model = AdditiveNB().fit({"flag": words * 3}, [0, 1] * 3)
+    assert model.score({"flag": later}, [0, 1]) == 1
+    assert model.partial_fit({"flag": later}, [0, 1])._state.schema.categories == words
+
+
+@pytest.mark.parametrize(("cells", "stray"), [("12345" * 300, "x"), (["true", "false"], "yes")])
+def test_a_stray_word_does_not_undo_a_settled_column_of_numbers(cells, stray):
+    model = AdditiveNB().fit({"rating": list(cells)}, np.arange(len(cells)) % 2)
+    refused(model, "'rating' holds numbers", {"rating": [cells[0], stray]}, [0, 1])

@@ -146,13 +146,14 @@ def staged(stamp, n_days, step):
 @pytest.mark.parametrize(
     ("stamp", "step"),
     [
-        (lambda days, rng: np.append(days[1:], -53 * 365), 30),
+        (lambda days, rng: np.append(days[1:], -50 * 365), 30),
         (lambda days, rng: np.append(days[1:], 20 * 365), 30),
         (lambda days, rng: days - rng.uniform(0, 120, len(days)), 30),
         (lambda days, rng: days - (rng.random(len(days)) < 0.1) * rng.uniform(0, 14, len(days)), 1),
         (lambda days, rng: -days, 30),
+        (lambda days, rng: np.where(rng.random(len(days)) < 0.3, -19358, days), 30),
     ],
-    ids=["1970", "typo", "months late", "some weeks late", "backward"],
+    ids=["1973", "typo", "months late", "some weeks late", "backward", "often 1970"],
 )
 def test_an_untidy_timestamp_still_tracks_arrival(stamp, step):
     assert staged(stamp, 180, step) == {}
@@ -198,3 +199,28 @@ def test_numbers_are_dates_if_their_name_and_size_say_so(name, unit):
 
 def test_small_numbers_under_the_name_of_a_date_stay_numbers():
     assert AdditiveNB().fit({"time": [0, 1, 250]}, [0, 0, 1]).column_kinds_ == {"time": "number"}
+
+
+@pytest.mark.parametrize("never", ["9999-12-31", "1900-01-01", "0001-01-01", 19700101])
+def test_what_stands_for_no_date_is_a_gap(never):
+    model = AdditiveNB().fit(*dated("birth", 0))
+    assert_allclose(model.predict_proba({"when": [never]}), model.predict_proba({"when": [None]}))
+
+
+def test_a_date_of_birth_is_known_by_its_name_when_age_groups_come_in_turn():
+    model, rng = AdditiveNB(), np.random.default_rng(0)
+    groups = [
+        pd.Timestamp(year) + pd.to_timedelta(rng.permutation(365), "D")
+        for year in ["2015", "2016", "2017"]
+    ]
+    for label, born in enumerate(groups):
+        model.partial_fit({"date_of_birth": born}, [label] * 365)
+    assert model.score({"date_of_birth": groups[0]}, [0] * 365) > 0.9
+
+
+def test_unlabeled_rows_too_show_that_a_date_tracks_arrival():
+    rows, _ = dated("hour", 0)
+    model = ALL["svm"]().fit(rows.assign(x=rows.index), rows["when"].dt.month > 6)
+    assert 0 in model._state.schema.date_features[0]
+    model.partial_fit((rows + pd.Timedelta(days=365)).assign(x=rows.index))
+    assert 0 not in model._state.schema.date_features.get(0, [])

@@ -126,7 +126,7 @@ def test_record_numbers_go_by_their_repeats_as_words_do():
     assert kinds == ["identifier", "category", "number"]
 
 
-@pytest.mark.parametrize("copies", [range(10), range(60), [*range(15)] * 5])
+@pytest.mark.parametrize("copies", [range(10), [*range(60)] * 2, [*range(15)] * 9])
 def test_copies_of_rows_are_no_repeats(copies):
     (rows, labels), order = with_emails(0), [*range(60), *copies]
     model = AdditiveNB().fit(rows.iloc[order], labels[order])
@@ -143,8 +143,10 @@ def test_rows_that_agree_by_nature_are_repeats(other, size):
     ) == pytest.approx(1, abs=0.05)
 
 
-def test_rows_that_come_again_with_more_columns_are_no_repeats():
+@pytest.mark.parametrize("n_fillers", [0, 15])
+def test_rows_that_come_again_with_more_columns_are_no_repeats(n_fillers):
     rows, labels = with_emails(0)
+    rows.loc[rows.index < n_fillers, "email"] = "nobody@here"
     model = AdditiveNB().fit(rows, labels)
     for name in "age", "size":
         rows = rows.assign(**{name: rows.index / 3})
@@ -161,3 +163,12 @@ def test_sentences_become_text_whatever_came_first(first):
         model.partial_fit({"text": texts[at : at + 200]}, np.arange(200) % 2)
     assert model.column_kinds_ == {"text": "text"}
     assert b"please" not in pickle.dumps(model)
+
+
+def test_one_odd_batch_does_not_turn_categories_into_text():
+    reasons, model = np.array(["late", "lost", "damaged"] * 100, dtype=object), AdditiveNB()
+    for _ in range(5):
+        model.partial_fit({"reason": reasons}, reasons)
+    typed = [f"it came {at} days after I had left" for at in range(90)]
+    model.partial_fit({"reason": [*reasons[90:], *typed]}, reasons)
+    assert model.score({"reason": reasons}, reasons) == 1

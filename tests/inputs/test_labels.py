@@ -266,3 +266,11 @@ def test_a_flag_given_as_text_is_refused(make):
     for name, value in make().get_params().items():
         if isinstance(value, bool):
             refused(make().set_params(**{name: "no"}), f"{name} must be True or False", X, NAMES)
+
+
+def test_tiny_first_weights_stay_lighter_than_later_ones():
+    model = ALL["sfl-paper"]().fit([[0]] * 4, list("aaaa"), sample_weight=[0.01] * 4)
+    model.partial_fit([[0]] * 4, list("bbbb"), sample_weight=[0.03] * 4)
+    model.partial_fit([[0]] * 4, list("cccc"), sample_weight=[0.5] * 4)
+    model.partial_fit([[0]] * 4, list("dddd"))
+    assert model._state.learned.class_weights.tolist() == pytest.approx([4, 12, 200, 4])
