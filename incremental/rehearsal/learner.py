@@ -30,6 +30,10 @@ def tempered(log_likelihoods: NDArray) -> NDArray[np.float64]:
     return softened(log_likelihoods / TEMPERATURE)
 
 
+def network_opinion(network: Network, vectors: NDArray, encoding: Encoding) -> NDArray[np.float64]:
+    return softened(network.logits(network.inputs(vectors, encoding)))
+
+
 @dataclass(frozen=True)
 class Summary(Frozen):
     """A sketch, and the coordinates that it is in."""
@@ -54,9 +58,6 @@ class Opinions(NamedTuple):
     """(n, C) The sketch's, as logarithms."""
     logs: NDArray[np.float64]
     """(n, C, M) Of the network, the sketch and each tally: under equal priors, up to a constant."""
-
-    def without_network(self) -> "Opinions":
-        return self._replace(logs=self.logs * (np.arange(self.logs.shape[2]) > 0))
 
     def among(self, classes: NDArray) -> "Opinions":
         """With all but the classes of this mask ruled out."""
@@ -113,10 +114,10 @@ class Learner:
     def of_vectors(self, vectors: NDArray) -> Opinions:
         """The opinions of the network and the sketch alone."""
         likelihoods = self.summary.density.log_likelihoods(vectors)
-        logits = self.network.logits(self.network.inputs(vectors, self.encoding))
+        of_network = network_opinion(self.network, vectors, self.encoding)
         # The members fit a class better the more rows it has, and so lean toward it.
         of_sketch = tempered(likelihoods - np.log(self.sketch.class_rows.clip(1e-30)))
-        return Opinions(vectors, likelihoods, np.dstack([softened(logits), of_sketch]))
+        return Opinions(vectors, likelihoods, np.dstack([of_network, of_sketch]))
 
     def log_probabilities(self, opinions: Opinions) -> NDArray[np.float64]:
         """(n, C) Under equal priors."""

@@ -21,7 +21,7 @@ from incremental.rehearsal.counts import BYTES_A_COUNT, Tally, kinds_of_term, pr
 from incremental.rehearsal.grouping import LEAST_ROWS
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.novelty import Reference
-from incremental.rehearsal.recalibration import retrained, with_network
+from incremental.rehearsal.recalibration import with_network
 from incremental.rehearsal.relevance import column_relevance, joint_moments
 from incremental.rehearsal.training import Rows, n_steps, rehearsed
 
@@ -60,8 +60,7 @@ def learn(
     steps = n_steps(len(batch.table), 1 - known.min(), settings.max_epochs)
     parts = learner.network, learner.sketch, learner.encoding
     network = rehearsed(*parts, rows, known, steps, rng, settings.verbose)
-    learner = retrained(learner, network, known)
-    return replace(learner, reference=learner.reference + with_network(fresh, learner))
+    return with_network(learner, network, known, fresh)
 
 
 def kept_share(n_rows: NDArray, half_life: float) -> NDArray[np.float64]:
@@ -182,8 +181,8 @@ def absorbed_and_scored(
         known = held[trial.sketch.class_rows[rows.labels[held]] > 0]
         if len(scored := rng.permutation(known)[: SCORES_KEPT // 2]):
             table = batch.table[scored]
-            scores = trial.scores(table, trial.opinions(table).without_network())
-            fresh += Reference(scores, rows.labels[scored])
+            opinions = replace(trial, network=trial.network.silenced()).opinions(table)
+            fresh += Reference(trial.scores(table, opinions), rows.labels[scored])
         if len(fresh) >= enough:
             break
     return absorb(trial, batch.take(held), rows.take(held)), fresh

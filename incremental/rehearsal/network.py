@@ -158,6 +158,9 @@ class Network:
             first[at] = whitener.T @ first[at]
         return replace(self, layers=tuple(layers))
 
+    def silenced(self) -> "Network":
+        return replace(self, layers=(*self.layers[:-1], 0 * self.layers[-1]))
+
     def averaged(self, other: "Network", share: float) -> "Network":
         """With this share of the other's weights."""
         pairs = zip(self.layers, other.layers, strict=True)

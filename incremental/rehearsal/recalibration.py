@@ -9,35 +9,37 @@ from dataclasses import replace
 import numpy as np
 from numpy.typing import NDArray
 
-from incremental.rehearsal.learner import Learner
+from incremental.rehearsal.learner import Learner, Opinions, network_opinion
 from incremental.rehearsal.network import Network
 from incremental.rehearsal.novelty import Reference
 from incremental.rehearsal.training import rows_like
 
-STAND_INS = 250
+STAND_INS = 160
 SETTLED = 0.9
-"""A network that had learned this share of the rows hardly changes its scores."""
+"""A network that had learned this share of the rows hardly changes novelty's scores."""
 
 
-def with_network(reference: Reference, learner: Learner) -> Reference:
-    """As if the network too had had a say in its scores."""
+def with_network(learner: Learner, network: Network, known: NDArray, fresh: Reference) -> Learner:
+    """The scores follow it: the `fresh` ones, which had none, and the rest if it has learned much.
+
+    `known` (C,) is the share of each class that the old network had learned.
+    """
+    new, old = replace(learner, network=network), learner.reference
+    if len(old) and (known.min() == 0 or known[old.classes].mean() < SETTLED):
+        old = _caught_up(old, learner.network, known > 0, new)
+    fresh = _caught_up(fresh, network.silenced(), new.sketch.class_rows > 0, new)
+    return replace(new, reference=old + fresh)
+
+
+def _caught_up(
+    reference: Reference, network: Network, classes: NDArray, learner: Learner
+) -> Reference:
+    """As the learner would score rows that were scored with this network, among these classes."""
     if not len(reference):
         return reference
-    drawn = learner.of_vectors(_stand_ins(learner, reference.classes))
-    return reference.moved(*map(learner.strangeness, (drawn.without_network(), drawn)))
-
-
-def retrained(learner: Learner, network: Network, known: NDArray) -> Learner:
-    """With this network. If it has learned much, or a new rival, the reference follows it.
-
-    `known` (C,) is the share of each class that the old one had learned.
-    """
-    new, classes = replace(learner, network=network), learner.reference.classes
-    if not len(classes) or (known.all() and known[classes].mean() > SETTLED):
-        return new
-    drawn = _stand_ins(learner, classes)
-    sides = learner.of_vectors(drawn).among(known > 0), new.of_vectors(drawn)
-    return replace(new, reference=learner.reference.moved(*map(new.strangeness, sides)))
+    now = _stand_ins(learner, reference.classes)
+    logs = np.dstack([network_opinion(network, now.vectors, learner.encoding), now.logs[:, :, 1]])
+    return reference.moved(*map(learner.strangeness, (now._replace(logs=logs).among(classes), now)))
 
 
 def recalibrated(old: Learner, new: Learner, places: NDArray | None = None) -> Learner:
@@ -46,17 +48,12 @@ def recalibrated(old: Learner, new: Learner, places: NDArray | None = None) -> L
     reference = old.reference[places[old.reference.classes] >= 0]
     if len(reference):
         sides = (old, reference.classes), (new, places[reference.classes])
-        reference = reference.moved(*(_usual_strangeness(*side) for side in sides))
+        reference = reference.moved(*(own.strangeness(_stand_ins(own, k)) for own, k in sides))
     return replace(new, reference=reference.regrouped(places))
 
 
-def _usual_strangeness(learner: Learner, classes: NDArray) -> NDArray[np.float64]:
-    opinions = learner.of_vectors(_stand_ins(learner, classes))
-    return learner.strangeness(opinions.among(learner.sketch.class_rows > 0))
-
-
-def _stand_ins(learner: Learner, classes: NDArray) -> NDArray[np.float32]:
-    """Drawn rows, whose classes have the same shares as these."""
+def _stand_ins(learner: Learner, classes: NDArray) -> Opinions:
+    """Of drawn rows, whose classes have the same shares as these."""
     labels = classes[np.arange(STAND_INS) * len(classes) // STAND_INS]
     rows = rows_like(learner.sketch, learner.encoding, labels, np.random.default_rng(len(classes)))
-    return rows.vectors
+    return learner.of_vectors(rows.vectors).among(learner.sketch.class_rows > 0)
