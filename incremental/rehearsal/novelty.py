@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from incremental.monitoring.calibration import SCORES_KEPT, conformal_rank, scores_due, transported
 
-DOUBT_WEIGHT, ON_A_BORDER = 3.0, 0.2
+DOUBT_WEIGHT, ON_A_BORDER = 2.0, 0.2
 """Doubt's p-value is raised by the latter, since ordinary rows too may lie between two classes."""
 ALIKE = 1 / 4
 """The share of the rows that a score is ranked among. Without text all lengths tie, at 0."""

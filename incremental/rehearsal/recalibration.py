@@ -12,21 +12,20 @@ from numpy.typing import NDArray
 from incremental.rehearsal.learner import Learner, Opinions, network_opinion
 from incremental.rehearsal.network import Network
 from incremental.rehearsal.novelty import Reference
-from incremental.rehearsal.training import rows_like
+from incremental.rehearsal.training import SETTLING_STEPS, rows_like
 
 STAND_INS = 160
-SETTLED = 0.9
-"""A network that had learned this share of the rows hardly changes novelty's scores."""
 
 
-def with_network(learner: Learner, network: Network, known: NDArray, fresh: Reference) -> Learner:
-    """The scores follow it: the `fresh` ones, which had none, and the rest if it has learned much.
-
-    `known` (C,) is the share of each class that the old network had learned.
+def with_network(
+    learner: Learner, network: Network, steps: int, classes: NDArray, fresh: Reference
+) -> Learner:
+    """Novelty's scores follow it: the `fresh` ones, which had no network, and the earlier ones,
+    which were taken among these `classes`. A few `steps` of training change those too little.
     """
     new, old = replace(learner, network=network), learner.reference
-    if len(old) and (known.min() == 0 or known[old.classes].mean() < SETTLED):
-        old = _caught_up(old, learner.network, known > 0, new)
+    if steps >= SETTLING_STEPS:
+        old = _caught_up(old, learner.network, classes, new)
     fresh = _caught_up(fresh, network.silenced(), new.sketch.class_rows > 0, new)
     return replace(new, reference=old + fresh)
 

@@ -6,6 +6,7 @@ import pytest
 from scipy.stats import combine_pvalues, kstest
 from sklearn.base import clone
 from sklearn.datasets import load_digits, make_blobs
+from sklearn.metrics import roc_auc_score
 from sklearn.utils import shuffle
 
 from incremental import SFLClassifier
@@ -27,8 +28,8 @@ def test_strangeness_by_hand():
 
 
 def test_ranks_combine_by_fishers_method():
-    """Doubt counts three times, and its p-value of 0.4 is raised by 0.2."""
-    fisher = combine_pvalues([0.1, 0.6, 0.6, 0.6], "fisher").statistic
+    """Doubt counts twice, and its p-value of 0.4 is raised by 0.2."""
+    fisher = combine_pvalues([0.1, 0.6, 0.6], "fisher").statistic
     assert combined(np.array(0.9), np.array(0.6)) == pytest.approx(fisher / 2)
 
 
@@ -148,3 +149,12 @@ def test_an_oversampled_batch_leaves_novelty_calibrated():
     batch = X[:400].repeat(4, axis=0), y[:400].repeat(4)
     ranks = [SFLClassifier(random_state=seed).fit(*batch).novelty(X[400:]) for seed in range(5)]
     assert 0.02 < np.mean(np.array(ranks) > 0.95) < 0.1
+
+
+def test_novelty_has_the_doubt_of_the_network_too():
+    """All sums of two dice are learned but 7, whose rows are as near to the others as any."""
+    rows = np.random.default_rng(0).integers(1, 7, (3000, 8))
+    sums = rows[:, 0] + rows[:, 1]
+    X, known = pd.DataFrame(rows).astype(str).radd("face "), sums != 7
+    model = SFLClassifier(random_state=0).fit(X[:2000][known[:2000]], sums[:2000][known[:2000]] > 7)
+    assert roc_auc_score(~known[2000:], model.novelty(X[2000:])) > 0.8
