@@ -60,7 +60,7 @@ def learn(
     steps = n_steps(len(batch.table), 1 - known.min(), settings.max_epochs)
     parts = learner.network, learner.sketch, learner.encoding
     network = rehearsed(*parts, rows, known, steps, rng, settings.verbose)
-    return with_network(learner, network, steps, before > 0, fresh)
+    return with_network(learner, network, steps, known, fresh)
 
 
 def kept_share(n_rows: NDArray, half_life: float) -> NDArray[np.float64]:

@@ -18,14 +18,15 @@ STAND_INS = 160
 
 
 def with_network(
-    learner: Learner, network: Network, steps: int, classes: NDArray, fresh: Reference
+    learner: Learner, network: Network, steps: int, known: NDArray, fresh: Reference
 ) -> Learner:
-    """Novelty's scores follow it: the `fresh` ones, which had no network, and the earlier ones,
-    which were taken among these `classes`. A few `steps` of training change those too little.
+    """Novelty's scores follow it: the `fresh` ones, which had no network, and the earlier ones.
+
+    A few `steps` hardly change a network that had `known` (C,) nearly all of each class.
     """
     new, old = replace(learner, network=network), learner.reference
-    if steps >= SETTLING_STEPS:
-        old = _caught_up(old, learner.network, classes, new)
+    if steps >= SETTLING_STEPS or known.mean() < 0.9:
+        old = _caught_up(old, learner.network, known > 0, new)
     fresh = _caught_up(fresh, network.silenced(), new.sketch.class_rows > 0, new)
     return replace(new, reference=old + fresh)
 

@@ -6,10 +6,10 @@ import pytest
 from scipy.stats import combine_pvalues, kstest
 from sklearn.base import clone
 from sklearn.datasets import load_digits, make_blobs
-from sklearn.metrics import roc_auc_score
 from sklearn.utils import shuffle
 
 from incremental import SFLClassifier
+from incremental.experiments.beyond.strangers import distance_and_doubt
 from incremental.monitoring.calibration import transported
 from incremental.rehearsal.novelty import (
     Reference,
@@ -98,7 +98,7 @@ def test_ranks_stay_uniform_when_overlapping_classes_come_one_by_one(join):
 def test_ranks_stay_near_uniform_after_an_edit(edit):
     """Drawn rows only approximate the move, hence a wider margin than for learning alone."""
     X, y = shuffle(*load_digits(return_X_y=True, as_frame=True), random_state=0)
-    model = SFLClassifier(max_epochs=1, random_state=0)
+    model = SFLClassifier(random_state=0)
     some, fresh = list(X)[::2], X[1200:]
     model.fit(X[:1100].drop(columns=some * (edit == "add_columns")), y[:1100])
     if edit == "retire":
@@ -151,10 +151,9 @@ def test_an_oversampled_batch_leaves_novelty_calibrated():
     assert 0.02 < np.mean(np.array(ranks) > 0.95) < 0.1
 
 
-def test_novelty_has_the_doubt_of_the_network_too():
-    """All sums of two dice are learned but 7, whose rows are as near to the others as any."""
-    rows = np.random.default_rng(0).integers(1, 7, (3000, 8))
-    sums = rows[:, 0] + rows[:, 1]
-    X, known = pd.DataFrame(rows).astype(str).radd("face "), sums != 7
-    model = SFLClassifier(random_state=0).fit(X[:2000][known[:2000]], sums[:2000][known[:2000]] > 7)
-    assert roc_auc_score(~known[2000:], model.novelty(X[2000:])) > 0.8
+def test_doubt_is_the_odds_against_the_predicted_class():
+    X, y = make_blobs(600, 4, centers=3, cluster_std=5, random_state=0)
+    model = SFLClassifier(random_state=0).fit(X[:400], y[:400])
+    top = model.predict_proba(X[400:]).max(axis=1)
+    doubt = distance_and_doubt(model, X[400:])[1]
+    np.testing.assert_allclose(doubt, np.log((1 - top) / top), rtol=0.03, atol=0.03)
