@@ -66,14 +66,14 @@ def is_scattered(seconds: NDArray) -> bool:
     return bool(len(seconds) >= _FEW and iqr(seconds) > 1.5 * YEAR and not is_in_order(seconds))
 
 
-def rows_ahead(seconds: NDArray, earlier: Moments) -> NDArray[np.float64]:
+def rows_ahead(seconds: NDArray, earlier: Moments, scattered: bool) -> NDArray[np.float64]:
     """(2,) Of a batch's rows, up to a few: those that seem to track arrival, and all.
 
     They lie after the `earlier` ones or, as a whole batch, before. A first batch has only its order
     to go by.
     """
     n = min(len(seconds), _FEW)
-    if is_scattered(seconds):
+    if scattered:
         return np.array([0.0, n])
     if not earlier.count[0]:
         return np.full(2, n * float(is_in_order(seconds)))
@@ -119,9 +119,10 @@ class Calendar:
         if not len(seconds) or digest in self.digests:
             return self
         digests = np.append(self.digests, digest) if len(seconds) >= _UNGUESSABLE else self.digests
-        judged = self if of_birth else self._judged(rows_ahead(seconds, self.moments))
+        scattered = of_birth or is_scattered(seconds)
+        judged = self if of_birth else self._judged(rows_ahead(seconds, self.moments, scattered))
         sums, telling = self.sums.copy(), self.telling.copy()
-        telling[0] |= of_birth or is_scattered(seconds)
+        telling[0] |= scattered
         tame = seconds.clip(*np.quantile(seconds, [0.1, 0.9], method="nearest"))  # of typos
         moments = self.moments.add(tame[:, None], np.ones(len(seconds)))
         seconds, labels = (own[~np.isnan(labels[:, 0])] for own in (seconds, labels))
@@ -146,9 +147,9 @@ class Calendar:
         arrives = ahead[0] > (0.5 if self.tracks_arrival else 0.6) * ahead[1]
         return replace(self, ahead=ahead, tracks_arrival=bool(arrives))
 
-    def _are_new(self, ticks: NDArray, last: NDArray) -> NDArray[np.bool_]:
+    def _are_new(self, found: NDArray, last: NDArray) -> NDArray[np.bool_]:
         """In a stream, a row that comes late belongs to a tick that has been observed."""
-        leads = (ticks - last) % _TICKS_APART
+        leads = (found - last) % _TICKS_APART
         is_late = self.tracks_arrival & (leads > _TICKS_APART // 2)
         return np.asarray((last < 0) | ((leads > 0) & ~is_late))
 

@@ -63,9 +63,9 @@ def laid_out(
     learner: Learner, change: Relayout, settings: Settings, rng: np.random.Generator
 ) -> Learner:
     """If columns go, the network learns to give from the rest what it gave from them all."""
-    taken = take_columns(learner, change)
     if not change.loses_values:
-        return taken
+        return take_columns(learner, change)
+    taken = _with_columns(learner, change)
     vectors, chances = drawn_answers(learner, np.ones(learner.sketch.n_classes), rng)
     source = taken.encoding.sources(learner.encoding, change.numbers, change.categories)
     answers = Answers(rearranged(vectors, source, axis=1), chances)
@@ -73,15 +73,19 @@ def laid_out(
 
 
 def take_columns(learner: Learner, change: Relayout) -> Learner:
+    taken = _with_columns(learner, change)
+    widths = tuple(part.shape[1] for part in change.before.parts)
+    is_as_wide = widths == (len(change.numbers), len(change.coded))
+    return taken if is_as_wide else recalibrated(learner, taken)
+
+
+def _with_columns(learner: Learner, change: Relayout) -> Learner:
     encoding = learner.encoding.take(change.numbers, change.schema.empty_table)
     taken = moved(learner, encoding, change.numbers, change.categories)
     places = change.places[[tally.column for tally in learner.tallies]].tolist()
     kept = [at for at, place in enumerate(places) if place >= 0]
     tallies = tuple(replace(learner.tallies[at], column=places[at]) for at in kept)
-    taken = taken.with_tallies(tallies, kept)
-    widths = tuple(part.shape[1] for part in change.before.parts)
-    is_as_wide = widths == (len(change.numbers), len(change.coded))
-    return taken if is_as_wide else recalibrated(learner, taken)
+    return taken.with_tallies(tallies, kept)
 
 
 def within(

@@ -70,7 +70,9 @@ def test_a_value_has_no_name_until_another_row_has_it():
         assert sorted(both._state.schema.categories) == ["shop-1", "shop-2", "shop-777"]
 
 
-@pytest.mark.parametrize("name", ["id", "Unnamed: 0", "PassengerId", "Invoice No.", "humid"])
+@pytest.mark.parametrize(
+    "name", ["id", "Unnamed: 0", "PassengerId", "order_id", "Invoice No.", "humid"]
+)
 def test_record_numbers_are_an_identifier_if_their_name_says_so(name):
     for numbers in X.index, X.index.astype(str):
         kind = AdditiveNB().fit(X.assign(**{name: numbers}), y).column_kinds_[name]
