@@ -4,6 +4,7 @@ A stream's timestamps rise with its batches. Taken as they are, they would tell 
 which is absent today belongs to the past. So each part of a date has to earn its place.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from zlib import crc32
 
@@ -27,7 +28,7 @@ _FEW = 16  # rows. No batch counts for more, so that no one batch overrules the 
 _RECENT = 3 * _FEW
 _DIGESTS = 1024
 _UNGUESSABLE = 3  # the digest of fewer dates would give them away
-_TICKS_APART = 251  # a tick is kept modulo this, which gives no date away
+_CLOCK = 251  # ticks. It goes round, so that a typo can't set it ahead for good.
 
 
 def ticks(seconds: NDArray) -> NDArray[np.int64]:
@@ -56,6 +57,22 @@ def tells_classes_apart(sums: NDArray) -> bool:
     return bool(fdtrc(n_bins - 1, n - n_bins, f) < _SIGNIFICANCE)
 
 
+def observed(sums: NDArray, bins: NDArray, values: NDArray) -> NDArray[np.float64]:
+    """`sums` after a batch's observations.
+
+    A batch has its own mix of classes. Several of its observations in one bin would pass that off
+    as the bin's, so such a batch is compared only with itself.
+    """
+    if len(np.unique(bins)) < len(bins):
+        if not np.ptp(values, axis=0).any():
+            return sums
+        if n_earlier := sums[:, 0].sum():
+            values = values - values.mean(axis=0) + sums[:, 2:].sum(axis=0) / n_earlier
+    sums = sums.copy()
+    np.add.at(sums, bins, np.column_stack([np.ones(len(bins)), (values**2).sum(axis=1), values]))
+    return sums
+
+
 def is_in_order(seconds: NDArray) -> bool:
     steps = np.sign(np.diff(seconds))
     return bool(2 * len(seconds) >= _FEW and abs(steps.sum()) > 0.8 * np.abs(steps).sum())
@@ -66,14 +83,14 @@ def is_scattered(seconds: NDArray) -> bool:
     return bool(len(seconds) >= _FEW and iqr(seconds) > 1.5 * YEAR and not is_in_order(seconds))
 
 
-def rows_ahead(seconds: NDArray, earlier: Moments, scattered: bool) -> NDArray[np.float64]:
+def rows_ahead(seconds: NDArray, earlier: Moments) -> NDArray[np.float64]:
     """(2,) Of a batch's rows, up to a few: those that seem to track arrival, and all.
 
     They lie after the `earlier` ones or, as a whole batch, before. A first batch has only its order
     to go by.
     """
     n = min(len(seconds), _FEW)
-    if scattered:
+    if is_scattered(seconds):
         return np.array([0.0, n])
     if not earlier.count[0]:
         return np.full(2, n * float(is_in_order(seconds)))
@@ -92,7 +109,7 @@ class Calendar:
     sums: NDArray[np.float64]
     """(4, 24, 2 + LABEL_BITS) For each part, what `tells_classes_apart` takes."""
     last_ticks: NDArray[np.int64]
-    """(3,)"""
+    """(3,) Those of the last batch, modulo `_moduli`."""
     telling: NDArray[np.bool_]
     """(4,) The parts that have earned their place."""
     digests: NDArray[np.uint32]
@@ -110,7 +127,7 @@ class Calendar:
         return [feature for part in np.flatnonzero(parts) for feature in FEATURES[part]]
 
     def joined(self, other: "Calendar") -> "Calendar":
-        both = replace(self, telling=self.telling | other.telling)
+        both = replace(self, telling=self.telling | other.telling, last_ticks=np.full(3, -1))
         return replace(both._judged(other.ahead), moments=self.moments.joined(other.moments))
 
     def add(self, seconds: NDArray, labels: NDArray, of_birth: bool = False) -> "Calendar":
@@ -119,27 +136,34 @@ class Calendar:
         if not len(seconds) or digest in self.digests:
             return self
         digests = np.append(self.digests, digest) if len(seconds) >= _UNGUESSABLE else self.digests
-        scattered = of_birth or is_scattered(seconds)
-        judged = self if of_birth else self._judged(rows_ahead(seconds, self.moments, scattered))
-        sums, telling = self.sums.copy(), self.telling.copy()
-        telling[0] |= scattered
         tame = seconds.clip(*np.quantile(seconds, [0.1, 0.9], method="nearest"))  # of typos
-        moments = self.moments.add(tame[:, None], np.ones(len(seconds)))
-        seconds, labels = (own[~np.isnan(labels[:, 0])] for own in (seconds, labels))
+        new = self if of_birth else self._judged(rows_ahead(seconds, self.moments))
+        new = replace(new, moments=self.moments.add(tame[:, None], np.ones(len(seconds))))
+        labeled = ~np.isnan(labels[:, 0])
+        seen = self._observations(seconds[labeled], labels[labeled], new.moments)
+        sums = np.array([observed(part, *own) for part, own in zip(self.sums, seen, strict=True)])
+        telling = self.telling | list(map(tells_classes_apart, sums))
+        telling[0] |= of_birth
+        last = ticks(tame.max(keepdims=True))
+        if self.tracks_arrival and new.tracks_arrival:
+            last = np.where(self._are_new(last), last, self.last_ticks)
+        last = last[0] % new._moduli
+        return replace(
+            new, sums=sums, last_ticks=last, telling=telling, digests=digests[-_DIGESTS:]
+        )
+
+    def _observations(
+        self, seconds: NDArray, labels: NDArray, moments: Moments
+    ) -> Iterator[tuple[NDArray, NDArray]]:
+        """For each part, the bins and values that a batch adds to its analysis."""
         deviations = ratio(seconds - moments.mean, moments.spread)
-        _observe(sums[0], np.clip(2 * deviations + 6, 0, 11).astype(int), labels)
+        yield np.clip(2 * deviations + 6, 0, 11).astype(int), labels
         # The rows of one day are one observation of its weekday: they may well be one batch.
-        for part, own in enumerate(ticks(seconds).T):
-            distinct, rows = np.unique(own, return_inverse=True)
-            totals = np.column_stack([np.bincount(rows, bit) for bit in labels.T])
-            means = totals / np.bincount(rows)[:, None]
-            new = judged._are_new(distinct, self.last_ticks[part])
-            _observe(sums[1 + part], distinct[new] % CYCLES[part], means[new])
-        telling |= [tells_classes_apart(part) for part in sums]
-        latest = ticks(tame.max(keepdims=True))[0] % _TICKS_APART
-        latest = np.where(judged._are_new(latest, self.last_ticks), latest, self.last_ticks)
-        arrival = judged.ahead, judged.tracks_arrival
-        return Calendar(moments, *arrival, sums, latest, telling, digests[-_DIGESTS:])
+        found = ticks(seconds)
+        for own, new, cycle in zip(found.T, self._are_new(found).T, CYCLES, strict=True):
+            distinct, rows = np.unique(own[new], return_inverse=True)
+            totals = np.column_stack([np.bincount(rows, bit) for bit in labels[new].T])
+            yield distinct % cycle, totals / np.bincount(rows)[:, None]
 
     def _judged(self, ahead: NDArray) -> "Calendar":
         """The way back has a margin, so that the date doesn't come and go."""
@@ -147,12 +171,12 @@ class Calendar:
         arrives = ahead[0] > (0.5 if self.tracks_arrival else 0.6) * ahead[1]
         return replace(self, ahead=ahead, tracks_arrival=bool(arrives))
 
-    def _are_new(self, found: NDArray, last: NDArray) -> NDArray[np.bool_]:
-        """In a stream, a row that comes late belongs to a tick that has been observed."""
-        leads = (found - last) % _TICKS_APART
-        is_late = self.tracks_arrival & (leads > _TICKS_APART // 2)
-        return np.asarray((last < 0) | ((leads > 0) & ~is_late))
+    @property
+    def _moduli(self) -> NDArray[np.int64]:
+        """A stream's clock may be kept. Of any other date, no more than its place in each cycle."""
+        return np.full(3, _CLOCK) if self.tracks_arrival else CYCLES
 
-
-def _observe(sums: NDArray, bins: NDArray, values: NDArray) -> None:
-    np.add.at(sums, bins, np.column_stack([np.ones(len(bins)), (values**2).sum(axis=1), values]))
+    def _are_new(self, found: NDArray) -> NDArray[np.bool_]:
+        """(n, 3) In a stream, a row that comes late belongs to a tick that has been observed."""
+        leads = (found - self.last_ticks) % self._moduli
+        return np.asarray((self.last_ticks < 0) | ((leads > 0) & (leads <= _CLOCK // 2)))

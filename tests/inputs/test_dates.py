@@ -159,6 +159,23 @@ def test_an_untidy_timestamp_still_tracks_arrival(stamp, step):
     assert staged(stamp, 180, step) == {}
 
 
+@pytest.mark.parametrize("step", [2, 30])
+def test_an_expiry_date_is_not_learned_from_the_turns_that_classes_take(step):
+    rng, model = np.random.default_rng(0), AdditiveNB()
+    for start in range(0, 180, step):
+        days = start + rng.uniform(0, step, 100) + 365 * rng.integers(1, 4, 100)
+        labels = start // 60 * 2 + rng.integers(0, 2, 100)
+        model.partial_fit({"expires": pd.Timestamp("2023") + pd.to_timedelta(days, "D")}, labels)
+    itself_or_month = {0, 5, 6}
+    assert itself_or_month.isdisjoint(model._state.schema.date_features.get(0, []))
+
+
+def test_only_the_place_in_each_cycle_is_kept_of_the_last_date_of_birth():
+    born = np.array([as_instant("1984-03-09 17:30")])  # a Friday
+    calendar = Calendar.blank().add(born, np.zeros((1, LABEL_BITS)), of_birth=True)
+    assert calendar.last_ticks.tolist() == [17, 1, 2]
+
+
 @pytest.mark.parametrize("odd", ["sorted", "young", "merged"])
 @pytest.mark.parametrize("at", [0, 2])
 def test_one_odd_batch_does_not_discard_a_date_of_birth(odd, at):
