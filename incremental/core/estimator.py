@@ -20,6 +20,7 @@ from incremental.core.parameters import check_cells
 from incremental.core.reports import HISTORY_LENGTH, Report
 from incremental.core.settings import (
     Doubts,
+    by_label,
     changed_names,
     check_flags,
     defaults_of,
@@ -137,6 +138,8 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
     def retire(self, label: Any) -> Self:
         """Drop a class that no longer exists. Should it come back, it is learned as a new one."""
         state = self._fitted()
+        if not pd.api.types.is_scalar(label):
+            raise TypeError("retire takes one label at a time.")
         listed, kept = (
             np.flatnonzero([known != label for known in classes.tolist()])
             for classes in (state.listed, state.classes)
@@ -145,13 +148,14 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
             raise ValueError(f"{label!r} is not among the classes {state.listed.tolist()}.")
         if len(kept) == 0:
             raise ValueError(f"{label!r} is the only class left and cannot be retired.")
-        self._state = replace(
+        retired = replace(
             state,
             classes=state.classes[kept],
             listed=state.listed[listed],
             learned=self._with(state.settings)._take_classes(state.learned, kept),
             monitor=state.monitor and state.monitor.take_classes(kept),
         )
+        self.__dict__.update(by_label(vars(self), state.listed.tolist()), _state=retired)
         return self
 
     def predict_proba(self, X: Any) -> NDArray[np.float64]:

@@ -29,6 +29,8 @@ def merged_state(
     their_known = their_listed[class_positions(theirs.listed, theirs.classes)]
     classes = add_classes(ours.classes, their_known)
     census = joined_census(ours.census.take(our_way), theirs.census.take(their_way))
+    if clocks := [at for at, own in enumerate(census.calendars) if own and own.tracks_arrival]:
+        our_way, their_way = common_layout(ours.schema, theirs.schema, clocks)
     room = room_in_column(our_way.schema, len(classes), max_categories)
     kept = commonest(our_way.schema, census.counts, room)
     our_way, their_way = our_way.take_categories(kept), their_way.take_categories(kept)

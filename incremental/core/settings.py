@@ -60,17 +60,25 @@ def relabeled_arguments(now: Mapping[str, Any], old: list, new: list) -> dict[st
             given = dict(zip(old, given, strict=True))
         if isinstance(given, Mapping | pd.Series):
             for label, value in given.items():
-                by_class[names.get(label, label)].append(float(value))
+                if label in names or label not in new:  # a retired class leaves its name nothing
+                    by_class[names.get(label, label)].append(float(value))
             changed[name] = {label: join(values) for label, values in by_class.items()}
     return changed
 
 
+def by_label(now: Mapping[str, Any], classes: list) -> dict[str, Any]:
+    """Those that go by the order of these classes, as dicts that hold when others come or go."""
+    listed = {name: value for name, value in now.items() if not isinstance(value, Mapping)}
+    return relabeled_arguments(listed, classes, classes)
+
+
 def moved_arguments(now: Mapping[str, Any], old: Schema, change: Relayout) -> dict[str, Any]:
-    """Those that pick columns by a mask or by position, and would now pick others."""
+    """Those that pick a column that goes, or would now pick others by a mask or by position."""
     changed, stay = {}, change.columns >= 0
     for name in "categorical_features", "text_features":
-        meant = old.chosen(given := now.get(name))[change.columns[stay]]
-        if (change.schema.chosen(given)[stay] != meant).any():
+        picked = old.chosen(given := now.get(name))
+        meant = picked[change.columns[stay]]
+        if meant.sum() < picked.sum() or (change.schema.chosen(given)[stay] != meant).any():
             changed[name] = list(map(change.schema.name, np.flatnonzero(meant).tolist()))
     return changed
 

@@ -98,6 +98,12 @@ def rows_ahead(seconds: NDArray, earlier: Moments) -> NDArray[np.float64]:
     return n * np.array([max(np.mean(leads > margin), (n == _FEW) * np.mean(-leads > margin)), 1])
 
 
+def are_successive(one: Moments, other: Moments) -> bool:
+    """Whether two models' dates are periods that follow each other, as a stream's batches do."""
+    spreads, counts = one.spread + other.spread, np.minimum(one.count, other.count)
+    return bool((counts > 0) & (spreads < YEAR) & (abs(one.mean - other.mean) > spreads))
+
+
 @dataclass(frozen=True)
 class Calendar:
     """What a column of dates has shown so far."""
@@ -128,7 +134,9 @@ class Calendar:
 
     def joined(self, other: "Calendar") -> "Calendar":
         both = replace(self, telling=self.telling | other.telling, last_ticks=np.full(3, -1))
-        return replace(both._judged(other.ahead), moments=self.moments.joined(other.moments))
+        in_turn = 4 * _RECENT * are_successive(self.moments, other.moments)
+        both = both._judged(other.ahead + in_turn)
+        return replace(both, moments=self.moments.joined(other.moments))
 
     def add(self, seconds: NDArray, labels: NDArray, of_birth: bool = False) -> "Calendar":
         """`labels` is (n, LABEL_BITS), a signature of each row's class, or NaN if it has none."""

@@ -1,5 +1,6 @@
 """Adding, dropping and matching columns: the new schema, and where each of its parts was."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs import cells
+from incremental.inputs.dates import FEATURES
 from incremental.inputs.frames import read_names
 from incremental.inputs.kinds import Kind
 from incremental.inputs.reading import name_order
@@ -112,8 +114,13 @@ def dropped_columns(schema: Schema, columns: Any) -> Relayout:
     return relayout(schema, moved.with_kinds(schema.kinds[kept], dates), places, categories)
 
 
-def common_layout(ours: Schema, theirs: Schema) -> tuple[Relayout, Relayout]:
-    """Two models' ways to one schema, which has our columns and the categories of both."""
+def common_layout(
+    ours: Schema, theirs: Schema, clocks: Collection[int] = ()
+) -> tuple[Relayout, Relayout]:
+    """Two models' ways to one schema, which has our columns and the categories of both.
+
+    The `clocks` are columns of dates that track arrival, so only their cycles stay.
+    """
     if theirs.names is not None and ours.names is not None:
         places = np.argsort(name_order(theirs.names, ours.names))
     elif theirs.n_features != ours.n_features:
@@ -130,7 +137,8 @@ def common_layout(ours: Schema, theirs: Schema) -> tuple[Relayout, Relayout]:
             kinds[at] = _common_kind(ours.name(at), (ours, at), (theirs, their_position))
     for position, features in theirs.date_features.items():
         dates[places[position]] = sorted({*features, *dates.get(places[position], ())})
-    common = ours.with_kinds(kinds, dates)
+    dates |= {at: [f for f in dates[at] if f not in FEATURES[0]] for at in clocks if at in dates}
+    common = ours.with_kinds(kinds, {at: features for at, features in dates.items() if features})
     kept = np.flatnonzero(kinds[ours.coded_columns[ours.category_columns]] == Kind.CATEGORY)
     common, sources = _with_categories_of(common, theirs, places)
     our_way = relayout(ours, common, np.arange(ours.n_columns), kept)

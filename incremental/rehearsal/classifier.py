@@ -14,6 +14,7 @@ from incremental.core.metrics import log_odds
 from incremental.core.novelty import NoveltyMixin
 from incremental.core.parameters import check_count, check_number
 from incremental.core.priors import check_prior, given_shares, reweighted_logs
+from incremental.core.settings import by_label
 from incremental.core.state import State
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
@@ -157,7 +158,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         """
         state, answering = self._fitted(), self._answering(self._fitted())
         table = self._read(state, X)
-        lines = [members.explanation(state, chunk, answering._logs) for chunk in table.chunks()]
+        chunks = table.chunks() if len(table) else [table]
+        lines = [members.explanation(state, chunk, answering._logs) for chunk in chunks]
         rows = X.index.to_flat_index() if isinstance(X, pd.DataFrame) else range(len(table))
         names = members.weights(state.learned, state.schema)[0]
         index = pd.MultiIndex.from_product([rows, names], names=["row", "member"])
@@ -177,7 +179,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
 
         The sketches and the counts are joined, and a new network learns from both old ones.
         Columns, categories and classes are matched by name. A column in other units is refused.
-        What was guessed from unlabeled rows is left behind, and a short-term memory starts again.
+        What was guessed from unlabeled rows is left behind, and so is the other's short-term
+        memory. Rows that both have learned count twice.
 
         Examples
         --------
@@ -197,11 +200,14 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             size = len(ours[2]), ours[1].schema
             learner._check_size(*size)
             sides = [(memory.learner, way, source) for memory, way, source in (ours, theirs)]
-            return Memory(editing.merged(sides, learner._settings(*size), state.generator()))
+            both = editing.merged(sides, learner._settings(*size), state.generator())
+            memory, way, source = ours
+            return Memory(both, None, memory.short_term).with_short_term(
+                lambda own: own.take_columns(way).take_classes(source)
+            )
 
-        return self._with(
-            {"_state": merged_state(state, other._fitted(), join, self._max_categories)}
-        )
+        merged = merged_state(state, other._fitted(), join, self._max_categories)
+        return self._with(by_label(vars(self), state.listed.tolist()) | {"_state": merged})
 
     @property
     def _learns_unlabeled(self) -> bool:

@@ -37,11 +37,14 @@ def adapted(learner: Learner, batch: CheckedBatch, rng: np.random.Generator) -> 
         earlier = ratio(learner.sketch.class_weights, totals)
         learner = rescaled(learner, numbers[some[0]], some[1], earlier, rng)
     new = learner.encoding.covering(table)
-    first = np.append(_first_slots(learner, table), new.scales.is_set & ~old.scales.is_set)
-    if new.width != old.width or first.any():
+    if new.width != old.width:
         learner = moved(learner, new, *new.grown_from(old))
-        if (filled := backfilled(learner, old, first, batch)) is not learner.sketch:
-            learner = recalibrated(before, learner.with_sketch(filled))
+    numbers = np.append(_first_slots(learner, table), new.scales.is_set & ~old.scales.is_set)
+    first = np.concatenate(
+        [numbers, _first_categories(learner, table), numbers[new.n_slots + new.gappy]]
+    )
+    if first.any() and learner.n_rows:
+        learner = recalibrated(before, learner.with_sketch(backfilled(learner, first, batch)))
     if is_due and len(table) and new.n_slots:
         moments = joint_moments(learner.sketch, learner.encoding.vectors(table), batch.labels)
         learner = with_earned_length(learner, moments)
@@ -55,6 +58,16 @@ def _first_slots(learner: Learner, table: Table) -> NDArray[np.bool_]:
     first &= ~learner.sketch.means[:1, slots].any(axis=0)
     first[first] = ~learner.sketch.means[:, slots][:, first].any(axis=0)
     return first
+
+
+def _first_categories(learner: Learner, table: Table) -> NDArray[np.bool_]:
+    """(K,) Those of the columns that this table is the first to fill."""
+    columns, start = table.category_columns, learner.encoding.n_numbers
+    held, first = learner.sketch.means[:, start : start + len(columns)], (table.codes >= 0).any(0)
+    for clusters in held[:1], held:  # the first as a rule settles it
+        if first.any():
+            first[columns[clusters.any(axis=0)]] = False
+    return np.asarray(first[columns])
 
 
 def _crosses_a_power(n_before: int, n_more: int) -> bool:
@@ -160,17 +173,13 @@ def moved(learner: Learner, new: Encoding, numbers: NDArray, categories: NDArray
     return replace(learner, summary=summary, network=network)
 
 
-def backfilled(learner: Learner, old: Encoding, first: NDArray, batch: CheckedBatch) -> Sketch:
-    """Earlier rows are taken to be like this batch's in the columns that it is the `first` to fill.
+def backfilled(learner: Learner, fresh: NDArray, batch: CheckedBatch) -> Sketch:
+    """Earlier rows are taken to be like this batch's in the `fresh` entries, which they lacked.
 
     A class that the batch lacks is like the batch as a whole, so the other columns decide.
     """
     sketch, new = learner.sketch, learner.encoding
-    unseen = ~np.isin(new.category_columns, old.category_columns)
-    fresh = np.concatenate([first, unseen, first[new.n_slots + new.gappy]])
-    if not (fresh.any() and learner.n_rows):
-        return sketch
-    values, n_numbers = new.vectors(batch.table)[:, fresh], int(first.sum())
+    values, n_numbers = new.vectors(batch.table)[:, fresh], int(fresh[: new.n_numbers].sum())
     counts = batch.class_counts[:, None]
     membership = batch.labels == np.arange(sketch.n_classes)[:, None]
     mean, square = (

@@ -341,6 +341,21 @@ def test_a_prior_follows_its_classes(prior):
     assert shares["quince"] / shares["plum"] == pytest.approx(7 / 2)
 
 
+def test_a_listed_prior_outlives_classes_that_go_and_come():
+    model = ALL["sfl"](prior=[0.5, 0.1, 0.3]).fit(*fruit("cherry", "lemon", "plum"))
+    named = {"cherry": 0.5, "lemon": 0.1, "plum": 0.3}
+    assert model.merge(ALL["sfl"]().fit(*fruit("apple"))).prior == named
+    assert model.retire("lemon").prior == named
+    assert model.relabel({"plum": "lemon"}).prior == {"cherry": 0.5, "lemon": 0.3}
+    with pytest.raises(TypeError, match="one label at a time"):
+        model.retire(np.array(["cherry", "lemon"]))
+
+
+def test_a_dropped_column_is_no_longer_picked():
+    model = AdditiveNB(categorical_features=["seeds", "color"]).fit(X, y).drop_columns("seeds")
+    assert model.categorical_features == ["color"]
+
+
 def test_class_weights_follow_their_classes():
     model = ALL["svm"](class_weight={"apple": 20}).fit(X, y)
     assert model.relabel({"apple": "quince"}).class_weight == {"quince": 20}

@@ -73,7 +73,11 @@ def test_the_trade_outlives_changes_of_classes_and_columns(after):
     assert model.partial_fit(X[::2], y[::2]).score(X, y) > 0.97
 
 
-def test_a_merged_model_starts_a_new_short_term_memory():
+def test_the_trade_outlives_a_merge(after):
+    assert after.merge(taught([fruit("lemon", size=40, seed=7)])).score(*TEST) > 0.97
+
+
+def test_a_merged_model_knows_both_sites_and_follows_a_trade():
     sites = taught([fruit("apple", "cherry", size=40)]), taught([fruit("lemon", "plum", size=40)])
     model = sites[0].merge(sites[1])
     assert model.score(*fruit(seed=1)) > 0.97

@@ -133,6 +133,16 @@ def test_dates_survive_a_merge_and_a_change_of_columns():
     assert both.add_columns("z").drop_columns(["x", "z"]).score(*dated("weekday", 1)) == 1
 
 
+def test_models_of_successive_periods_merge_without_the_date_itself():
+    def month(number):
+        days = np.random.default_rng(number).uniform(0, 30, 200)
+        when = pd.Timestamp("2024") + pd.to_timedelta(30 * number + days, "D")
+        return AdditiveNB().fit(pd.DataFrame({"when": when, "x": 1}), days > 15)
+
+    assert 0 in month(0)._state.schema.date_features[0]
+    assert 0 not in month(0).merge(month(1))._state.schema.date_features.get(0, ())
+
+
 def staged(stamp, n_days, step):
     """The features in use after three classes in turn, whose dates are `stamp(days, rng)`."""
     rng, model = np.random.default_rng(0), AdditiveNB()

@@ -112,3 +112,9 @@ def test_a_lone_row_teaches_the_network():
         network = rehearsed(*parts, row, np.ones(2), 20, np.random.default_rng(0))
         leads.append(np.diff(network.logits(network.inputs(vector, own.encoding))).item())
     assert leads[0] < leads[1]
+
+
+def test_no_rows_have_an_empty_explanation():
+    X, y = np.arange(8.0)[:, None], np.arange(8) // 4
+    model = SFLClassifier(random_state=0).fit(X, y)
+    assert model.explain(X[:0]).shape == (0, model.explain(X).shape[1])

@@ -176,3 +176,14 @@ def test_it_recovers_from_a_first_batch_in_other_units():
         X = X[["width", "height"]] * (1 if seed else 1000)
         model.partial_fit(X, np.where(np.arange(len(y)) % 2, y, None))
     assert model.score(X, y) > 0.95
+
+
+def test_a_column_of_categories_may_first_come_in_an_unlabeled_batch():
+    def sized(*classes, seed):
+        X, y = fruit(*classes, size=40, seed=seed)
+        return X.assign(size=np.resize(["small", "large"], len(X))), y
+
+    model = started().add_columns("size").partial_fit(sized("lemon", seed=1)[0])
+    assert model.score(*sized(*KNOWN, seed=2)) > 0.95
+    teacher = model.partial_fit(*sized("lemon", seed=3))._state.learned.learner
+    assert teacher.sketch[0].means[:, -2:] == pytest.approx(0.5, abs=0.01)  # of the absent apples
