@@ -21,9 +21,12 @@ from incremental.monitoring.repeats import Fingerprints
 WINDOW = 30
 """Smaller batches are judged together, once they have this many rows."""
 USUAL_ROWS = 1000
-"""A class's histograms are halved when they hold more."""
-NEWS = 2
-"""A change is reported if it is this many times the recent changes of the same thing."""
+"""Of a class, in its histograms and its record. With few, a slow rise would pass for usual."""
+HABIT = 0.8
+"""A rise is reported if it beats this share of the recent ones together. So a second mishap is
+news, and a thing that always swings falls silent."""
+MOST_HABIT = 2
+"""No share can rise by more than 1, so a silence outlasts its cause by a half-life at most."""
 HALF_LIFE = 24
 """In windows, of the memory of a change."""
 
@@ -63,9 +66,9 @@ class Monitor:
     usual: NDArray[np.uint16]
     """(C, 8, d) Each class's histogram of each column."""
     record: NDArray[np.float64]
-    """(2, C) The latest windows' `errors`."""
+    """(2, C) The latest windows' `errors`, since the error last rose."""
     changes: NDArray[np.float64]
-    """(8, 2 + d) The fading size of the rises in the error, the strangers and each column."""
+    """(8, 2 + d) What a rise must beat: in the error, the strangers and each column."""
     reported: NDArray[np.bool_]
     """(2 + d,) Those that were news in the last window. A change often straddles two."""
     fingerprints: Fingerprints
@@ -111,15 +114,15 @@ class Monitor:
         of_bins, before = alarms.bin_rises(window.histograms, self.usual, self.bins)
         of_bins[:, schema.places[Kind.DATE] - schema.n_slots] = 0  # time passes
         rises = np.hstack([np.full((N_BINS, 2), [error, strangers]), of_bins])
-        news = rises * ((rises > NEWS * self.changes) & ~self.reported)
+        news = rises * ((rises > self.changes) & ~self.reported)
         raised = [*compress([of_error, of_strangers], news[0, :2])]
         if news[:, 2:].any():
             raised.append(self._column_alarm(news[:, 2:], before, schema))
 
         # A column that swings among its ordinary values must still report gaps and wild ones.
         rises[INNER] = rises[INNER].max(axis=0)
-        record = self.record + window.errors
-        record /= np.maximum(record[0] / alarms.RECORD_ROWS, 1)
+        record = window.errors + self.record * (window.errors[0] == 0 if error else 1)
+        record /= np.maximum(record[0] / USUAL_ROWS, 1)
         usual = self.usual >> (alarms.rows_counted(self.usual)[:, None] > USUAL_ROWS)
         usual += window.histograms
         crowded = self.bins.are_crowded(usual.sum(axis=0, dtype=np.uint32))
@@ -129,7 +132,7 @@ class Monitor:
             Window.empty(len(usual), self.bins.n_columns),
             usual,
             record,
-            np.maximum(rises, self.changes * 0.5 ** (1 / HALF_LIFE)),
+            np.minimum(self.changes * 0.5 ** (1 / HALF_LIFE) + HABIT * rises, MOST_HABIT),
             news.any(axis=0),
             self.fingerprints,
         ), tuple(raised)

@@ -63,7 +63,8 @@ def _first_slots(learner: Learner, table: Table) -> NDArray[np.bool_]:
 def _first_categories(learner: Learner, table: Table) -> NDArray[np.bool_]:
     """(K,) Those of the columns that this table is the first to fill."""
     columns, start = table.category_columns, learner.encoding.n_numbers
-    held, first = learner.sketch.means[:, start : start + len(columns)], (table.codes >= 0).any(0)
+    held = learner.sketch.means[:, start : start + len(columns)]
+    first = np.asarray((table.codes >= 0).any(axis=0))
     for clusters in held[:1], held:  # the first as a rule settles it
         if first.any():
             first[columns[clusters.any(axis=0)]] = False

@@ -7,12 +7,14 @@ from sklearn.linear_model import LogisticRegression, Ridge
 from incremental.baselines.hoeffding import adwin_window, hoeffding_bound
 from incremental.datasets import drifting_stream
 from incremental.datasets.drifting import DRIFTS
-from incremental.rehearsal.drift import forest, stacking
+from incremental.rehearsal.drift import forest, splits, stacking
 from incremental.rehearsal.drift.forest import Forest, Habit
 from incremental.rehearsal.drift.kalman import kalman_step
+from incremental.rehearsal.drift.memory import interleaved
+from incremental.rehearsal.drift.presence import with_absent_kept
 from incremental.rehearsal.drift.stacking import Stack
 
-HABIT = Habit(n_trees=4, n_candidates=8, least_gain=0.9, half_life=2, lifetime=400)
+HABIT = Habit(n_trees=4, n_candidates=8, n_copies=2, least_gain=0.9, half_life=2, lifetime=400)
 
 
 def test_a_cell_fades_by_its_own_arrivals():
@@ -22,16 +24,16 @@ def test_a_cell_fades_by_its_own_arrivals():
 
 def test_gini_gain_by_hand():
     # Eight rows of impurity 1/2 become two fours of impurity 3/8.
-    assert forest.gini_gain(np.array([3, 1]), np.array([1, 3])) == pytest.approx(1)
+    assert splits.gini_gain(np.array([3, 1]), np.array([1, 3])) == pytest.approx(1)
 
 
 def test_a_threshold_lies_between_two_values_and_tells_neither():
     rng = np.random.default_rng(0)
     (a, b), offset = rng.normal(size=(2, 1000)) * np.geomspace(1e-9, 1e9, 1000), rng.random(1000)
-    cuts = forest.threshold_between(a, b, offset)
+    cuts = splits.threshold_between(a, b, offset)
     assert (np.abs(cuts - (a + b) / 2) <= np.abs(a - b) / 4).all()
-    assert np.mean(forest.threshold_between(a + (b - a) / 100, b, offset) == cuts) > 0.9
-    assert np.isinf(forest.threshold_between(a, a, offset)).all()
+    assert np.mean(splits.threshold_between(a + (b - a) / 100, b, offset) == cuts) > 0.9
+    assert np.isinf(splits.threshold_between(a, a, offset)).all()
 
 
 def grown(trees, X, y, most=1000):
@@ -60,6 +62,17 @@ def test_a_forest_stops_growing_when_it_is_full():
         trees = grown(trees, rng.random((99, 2)), rng.integers(2, size=99), most=50)
     assert len(trees.left) == 50
     assert len(trees.replanted(0, 1, HABIT, most=30).left) <= 30
+
+
+def test_classes_are_mixed_and_each_keeps_its_order():
+    assert interleaved(np.array([0, 0, 0, 0, 2, 2])).tolist() == [0, 4, 1, 2, 5, 3]
+
+
+def test_an_absent_class_keeps_its_long_term_chance_by_hand():
+    pooled, long_term = np.log([[[0.1, 0.3, 0.6]], [[0.4, 0.5, 0.1]]])
+    kept = with_absent_kept(pooled, long_term, np.array([True, False, False]))
+    assert np.exp(kept[0]) == pytest.approx([0.4, 0.2, 0.4])
+    assert with_absent_kept(pooled, long_term, np.ones(3, bool)) == pytest.approx(long_term)
 
 
 def test_a_filter_that_keeps_everything_is_ridge_regression():

@@ -3,6 +3,7 @@
 from copy import copy
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from incremental import SFLClassifier, save
@@ -126,3 +127,20 @@ def test_the_linear_filter_follows_a_wide_rule_that_turns_round():
     right = (model.member_outputs(X[1400:]).argmax(axis=2) == y[1400:]).mean(axis=1)
     assert model.impact_weights_.index[right.argmax()] == "linear filter"
     assert model.score(X[1400:], y[1400:]) > 0.85
+
+
+def test_a_rule_in_a_column_of_many_categories_is_followed():
+    rng = np.random.default_rng(0)
+    shops, rules = rng.integers(40, size=3000), rng.integers(2, size=(2, 40))
+    X = pd.DataFrame({"shop": np.char.add("shop ", shops.astype(str)), "x": rng.normal(size=3000)})
+    y = rules[(np.arange(3000) >= 2000).astype(int), shops]
+    model = taught((X.iloc[rows], y[rows]) for rows in np.split(np.arange(2600), 26))
+    assert model.score(X[2600:], y[2600:]) > 0.9
+
+
+def test_the_end_of_a_long_batch_counts_most():
+    X = np.random.default_rng(0).normal(size=(3000, 3))
+    y = (X[:, 0] > 0) ^ (np.arange(3000) >= 1500)
+    model = taught([(X[:2000], y[:2000])])
+    young = model.impact_weights_.index.get_loc("young forest")
+    assert np.mean(model.member_outputs(X[2000:])[young].argmax(axis=1) == y[2000:]) > 0.9

@@ -86,6 +86,29 @@ def test_labels_that_trade_places_raise_one_alarm_of_error(steady):
     assert sum("error" in alarm for alarm in alarms_of(copy(steady), batches)) == 1
 
 
+def mislabeled(shares):
+    rng = np.random.default_rng(1)
+    for share in shares:
+        X, y = readings(rng)
+        yield X, np.where(rng.random(len(y)) < share, (y + 1) % 3, y)
+
+
+def test_a_second_mishap_is_reported_too(steady):
+    said = alarms_of(copy(steady), mislabeled([0.6, *[0] * 12, 0.6]))
+    assert sum("error" in alarm for alarm in said) == 2
+
+
+def test_an_error_that_always_swings_falls_silent(steady):
+    model = copy(steady)
+    assert alarms_of(model, mislabeled([0.4, 0, 0, 0] * 4))
+    assert not alarms_of(model, mislabeled([0.4, 0, 0, 0] * 8))
+
+
+def test_a_slow_rise_of_the_error_is_reported(steady):
+    said = alarms_of(copy(steady), mislabeled(np.linspace(0, 0.3, 40)))
+    assert any("error" in alarm for alarm in said)
+
+
 def test_classes_may_come_and_go_in_silence(steady):
     rng = np.random.default_rng(1)
     batches = (readings(rng, classes=some) for some in [(0,), (2,), (2, 3), (0, 1)])

@@ -11,8 +11,6 @@ from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import MAX_MAGNITUDE, Table
 
 MOST_INPUTS = 128
-MOST_CATEGORIES = 32
-"""A column with more would crowd out the others, and is left to the long-term memory."""
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Folding:
     """The input of each number column and each category. Where there are many, they share."""
 
     places: NDArray[np.intp]
-    """(p + K,) -1 for a category that has none."""
+    """(p + K,)"""
     width: int
     """It never shrinks."""
     length: float
@@ -33,10 +31,8 @@ class Folding:
 
     def extended(self, like: Table) -> "Folding":
         """With the least used inputs for the numbers and categories that lack one."""
-        few = np.bincount(like.category_columns)[like.category_columns] <= MOST_CATEGORIES
-        wanted = np.append(np.ones(like.numbers.shape[1], dtype=bool), few)
-        places = np.append(self.places, np.full(len(wanted) - len(self.places), -1))
-        places[~wanted], new = -1, np.flatnonzero(wanted & (places < 0))
+        places = np.append(self.places, np.full(like.width - len(self.places), -1))
+        new = np.flatnonzero(places < 0)
         load = np.bincount(places[places >= 0], minlength=MOST_INPUTS)
         places[new] = np.resize(np.argsort(load, kind="stable"), len(new))
         return Folding(places, max(self.width, int(places.max(initial=0)) + 1), self.length)

@@ -6,12 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from incremental.rehearsal.drift.splits import Search, Splits, grouped
+
 LEVELS = 6
 """By which one step may deepen a tree."""
 INHERITED = 0.5
 """In rows: what a new leaf keeps of its parent's counts."""
 SMOOTHING = 0.02
 """In rows, spread evenly over a leaf's classes."""
+TOP = 4
+"""The levels of a tree that splits are copied from, and the rows that pick them."""
 
 
 class Habit(NamedTuple):
@@ -19,7 +23,9 @@ class Habit(NamedTuple):
 
     n_trees: int
     n_candidates: int
-    """Random splits tried at each leaf."""
+    """Splits tried at each leaf."""
+    n_copies: int
+    """Those of them that are copied from the tops of the trees. The others are random."""
     least_gain: float
     half_life: float
     """In rows that land in a leaf."""
@@ -36,24 +42,6 @@ def faded_counts(counts: NDArray, arrivals: NDArray, half_life: float) -> NDArra
 def log_counts(counts: NDArray) -> NDArray:
     """The log shares of the classes, but for a term that is the same for them all."""
     return np.asarray(np.log(counts + SMOOTHING / counts.shape[-1]))
-
-
-def gini_gain(left: NDArray, right: NDArray) -> NDArray:
-    """The fall in Gini impurity, times the rows, for the class counts (C, ...) of two sides."""
-
-    def purity(counts: NDArray) -> NDArray:
-        return np.asarray((counts**2).sum(axis=0) / np.maximum(counts.sum(axis=0), 1))
-
-    return np.asarray(purity(left) + purity(right) - purity(left + right))
-
-
-def threshold_between(a: NDArray, b: NDArray, offset: NDArray) -> NDArray[np.float64]:
-    """A point of a shifted grid that is half as fine as the gap, so that it tells neither value.
-
-    Equal values have none between them, and give infinity.
-    """
-    step = np.ldexp(0.25, np.maximum(np.frexp(a - b)[1], -1000))
-    return np.where(a == b, np.inf, (np.round((a + b) / 2 / step - offset) + offset) * step)
 
 
 @dataclass(frozen=True)
@@ -110,13 +98,14 @@ class Forest:
         """Split the leaves where these rows disagree, up to `most` nodes; then count the rows."""
         forest, nodes = self, self.leaves(X).ravel()
         rows, growing = np.tile(np.arange(len(X)), habit.n_trees), np.arange(len(nodes))
+        search = Search(X, labels, self._top_splits(X, habit.n_trees, rng), rng)
         for _ in range(LEVELS):
             at = nodes[growing]
-            forest = forest._split(at, X, rows[growing], labels, habit, most, rng)
+            forest = forest._split(at, rows[growing], search, habit, most)
             nodes[growing] = forest._below(at, X, rows[growing] * X.shape[1])
             if not len(growing := growing[nodes[growing] != at]):
                 break
-        (reached, at), counts = _groups(nodes), forest.counts.copy()
+        (reached, at), counts = grouped(nodes), forest.counts.copy()
         cells = at * counts.shape[1] + labels[rows]
         arrivals = np.bincount(cells, weights[rows], len(reached) * counts.shape[1])
         arrivals = arrivals.reshape(len(reached), -1)
@@ -145,22 +134,27 @@ class Forest:
         values = X.take(starts + self.column.take(nodes))
         return np.asarray(self.left.take(nodes) + (values > self.threshold.take(nodes)))
 
+    def _top_splits(self, X: NDArray, n_trees: int, rng: np.random.Generator) -> Splits:
+        """Those that some of these rows pass near the roots. Among many columns, chance alone
+        would seldom find them again.
+        """
+        passed = [np.arange(n_trees).repeat(TOP)]
+        starts = rng.integers(len(X), size=len(passed[0])) * X.shape[1]
+        while len(passed) < TOP:
+            passed.append(self._below(passed[-1], X, starts))
+        nodes = np.concatenate(passed)
+        nodes = nodes[self.left[nodes] != nodes]
+        return self.column[nodes], self.threshold[nodes]
+
     def _split(
-        self,
-        nodes: NDArray,
-        X: NDArray,
-        rows: NDArray,
-        labels: NDArray,
-        habit: Habit,
-        most: int,
-        rng: np.random.Generator,
+        self, nodes: NDArray, rows: NDArray, search: Search, habit: Habit, most: int
     ) -> "Forest":
         """With two new leaves under each of these that has a good split for its rows."""
         room = (most - len(self.left)) // 2
-        if room <= 0 or not len(mixed := _in_mixed_leaves(nodes, labels[rows])):
+        if room <= 0 or not len(mixed := _in_mixed_leaves(nodes, search.labels[rows])):
             return self
-        leaves, groups = _groups(nodes[mixed])
-        gain, columns, cuts = best_splits(X, labels, rows[mixed], groups, habit.n_candidates, rng)
+        leaves, groups = grouped(nodes[mixed])
+        gain, columns, cuts = search.best(rows[mixed], groups, habit.n_candidates, habit.n_copies)
         best = np.argsort(-gain, kind="stable")[: min(room, (gain >= habit.least_gain).sum())]
         parents, new = leaves[best], len(self.left) + np.arange(2 * len(best))
         heritage = self.counts[parents].repeat(2, axis=0)
@@ -173,37 +167,8 @@ class Forest:
         return Forest(column, threshold, left, tree, counts)
 
 
-def _groups(nodes: NDArray) -> tuple[NDArray, NDArray]:
-    """The distinct nodes, and the place of each among them. Sorting would be slower."""
-    places = np.bincount(nodes)
-    distinct = np.flatnonzero(places > 0)
-    places[distinct] = np.arange(len(distinct))
-    return distinct, places[nodes]
-
-
 def _in_mixed_leaves(nodes: NDArray, labels: NDArray) -> NDArray[np.intp]:
     some_label, is_mixed = np.empty(nodes.max() + 1, np.intp), np.zeros(nodes.max() + 1, bool)
     some_label[nodes] = labels
     is_mixed[nodes[some_label[nodes] != labels]] = True
     return np.flatnonzero(is_mixed[nodes])
-
-
-def best_splits(
-    X: NDArray, labels: NDArray, rows: NDArray, groups: NDArray, n: int, rng: np.random.Generator
-) -> tuple[NDArray, NDArray, NDArray]:
-    """For each group of rows, the gain, column and threshold of the best of n random splits."""
-    sizes, (present, labels) = np.bincount(groups), _groups(labels)
-    shape, members = (len(sizes), n), rows[np.argsort(groups, kind="stable")]
-    varying = np.flatnonzero((X[0] != X).any(axis=0)) if (X[0] != X).any() else np.arange(1)
-    column, first, second, offset = rng.random((4, *shape))
-    columns, starts = varying[(column * len(varying)).astype(int)], np.cumsum(sizes) - sizes
-    pairs = (members[(starts[:, None] + u * sizes[:, None]).astype(int)] for u in (first, second))
-    a, b = (X.take(row * X.shape[1] + columns) for row in pairs)
-    cuts = threshold_between(a, b, offset)
-    right = X.take(rows[:, None] * X.shape[1] + columns.take(groups, 0)) > cuts.take(groups, 0)
-    cells = (labels[rows] * cuts.size + groups * n)[:, None] + np.arange(n)
-    size = len(present) * cuts.size
-    sides = np.bincount((cells + size * right).ravel(), minlength=2 * size)
-    gains = gini_gain(*sides.reshape(2, len(present), *shape).astype(np.float32))
-    best = np.arange(len(sizes)), gains.argmax(axis=1)
-    return gains[best], columns[best], cuts[best]

@@ -15,12 +15,12 @@ from incremental.inputs.table import Table
 from incremental.rehearsal.drift.folding import MOST_INPUTS, Folding
 from incremental.rehearsal.drift.forest import Forest, Habit, faded_counts, log_counts
 from incremental.rehearsal.drift.kalman import N_WAVES, Filter, random_features, without_waves
-from incremental.rehearsal.drift.presence import Presence
+from incremental.rehearsal.drift.presence import Presence, with_absent_kept
 from incremental.rehearsal.drift.stacking import Stack
 from incremental.rehearsal.pooling import pooled_logs
 
-YOUNG = Habit(n_trees=16, n_candidates=32, least_gain=1.5, half_life=3, lifetime=1200)
-OLD = Habit(n_trees=32, n_candidates=8, least_gain=0.9, half_life=20, lifetime=50_000)
+YOUNG = Habit(n_trees=16, n_candidates=32, n_copies=8, least_gain=1.5, half_life=3, lifetime=1200)
+OLD = Habit(n_trees=32, n_candidates=8, n_copies=0, least_gain=0.9, half_life=20, lifetime=50_000)
 FILTER_HALF_LIFE = 1500
 CONFUSION_HALF_LIFE = 5
 
@@ -40,6 +40,13 @@ def least_bytes(n_classes: int, like: Table) -> int:
     sizes = 1 + min(like.width, MOST_INPUTS) + np.array([0, N_WAVES])
     a_class = sizes.sum() + n_classes + YOUNG.n_trees + OLD.n_trees
     return 4 * int(sizes @ sizes + a_class * n_classes + like.width)
+
+
+def interleaved(labels: NDArray) -> NDArray[np.intp]:
+    """An order that keeps each class's own, which may be that of time, and mixes the classes."""
+    by_class, counts = np.argsort(labels, kind="stable"), np.bincount(labels)
+    ranks = np.arange(len(labels)) - (np.cumsum(counts) - counts).repeat(counts)
+    return by_class[np.argsort((ranks + 0.5) / counts.repeat(counts), kind="stable")]
 
 
 @dataclass(frozen=True)
@@ -89,10 +96,15 @@ class ShortTerm:
         return np.stack(each, axis=2, dtype=float)
 
     def log_probabilities(self, opinions: NDArray) -> NDArray[np.float64]:
-        """(n, C) Where the long-term memory names an absent class, the others have no say."""
-        long_term = opinions[:, :, 0]
-        unopposed = self.presence.absent[long_term.argmax(axis=1), None]
-        return np.where(unopposed, long_term, pooled_logs(opinions, self.stack.weights))
+        """(n, C) Where the long-term memory names an absent class, under the observed prior or an
+        equal one, the others have no say on absent classes.
+        """
+        logs, absent = pooled_logs(opinions, self.stack.weights), self.presence.absent
+        if absent.any():
+            long_term, shares = opinions[:, :, 0], np.log(self.presence.rows.clip(1))
+            named = absent[long_term.argmax(axis=1)] | absent[(long_term - shares).argmax(axis=1)]
+            logs[named] = with_absent_kept(logs[named], long_term[named], absent)
+        return logs
 
     def tested(self, opinions: NDArray, labels: NDArray, weights: NDArray) -> "ShortTerm":
         """After the labels of rows that no member has learned, given their `opinions`."""
@@ -109,7 +121,7 @@ class ShortTerm:
     def learn(
         self, batch: CheckedBatch, scaled: NDArray, n_bytes: float, rng: np.random.Generator
     ) -> "ShortTerm":
-        """The forests and the filter learn the labeled rows of a batch, in any order."""
+        """The forests and the filter learn the labeled rows of a batch."""
         folding, presence = (
             self.folding.extended(batch.table),
             self.presence.after_labels(batch.labels),
@@ -117,7 +129,7 @@ class ShortTerm:
         memory = replace(self, folding=folding, presence=presence)
         spare = n_bytes - least_bytes(len(batch.classes), batch.table)
         room = min(int(0.75 * spare / (20 + 4 * len(batch.classes))), MOST_NODES)
-        order = rng.permutation(len(batch.labels))[:MOST_ROWS]
+        order = interleaved(batch.labels)[np.sort(rng.permutation(len(batch.labels))[:MOST_ROWS])]
         for start in range(0, len(order), STEP_ROWS):
             rows = order[start : start + STEP_ROWS]
             X, Z = folding.inputs(batch.table[rows], scaled[rows])

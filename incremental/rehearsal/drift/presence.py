@@ -13,6 +13,14 @@ LABELED, NAMED = 0.1, 0.5
 """An absent class has less than this much of its usual share, of the labels and of the answers."""
 
 
+def with_absent_kept(logs: NDArray, long_term: NDArray, absent: NDArray) -> NDArray[np.float64]:
+    """(n, C) Absent classes have their `long_term` logs. The others share the rest as in `logs`."""
+    kept = np.array(long_term)
+    rest, total = (np.logaddexp.reduce(each[:, ~absent], 1)[:, None] for each in (long_term, logs))
+    kept[:, ~absent] = logs[:, ~absent] + rest - total
+    return kept
+
+
 @dataclass(frozen=True)
 class Presence:
     rows: NDArray[np.float64]

@@ -22,7 +22,7 @@ RECORDS: dict[str, tuple[type, str]] = {
 
 def check_short_term(memory: ShortTerm, sizes: Sizes) -> None:
     width, m = memory.folding.width, 1 + len(MEMBERS)
-    index(memory.folding, "places", sizes.width, width, least=-1)
+    index(memory.folding, "places", sizes.width, width)
     fit(memory, "confusion", sizes.classes, sizes.classes, dtype=np.float32)
     fit(memory.presence, "rows labeled named", sizes.classes)
     for own, n_waves in (memory.filter, N_WAVES), (memory.line, 0):
