@@ -35,6 +35,7 @@ _REPORTED = (
     "n_declined_as_surplus"
 )
 _MOST_ROWS, _MOST_VALUES, _LEAST_A_CLASS = 16_000, 2**23, 30  # of those that are drawn
+_DOUBTED_NETWORK = 0.2  # its weight if the old model had none, as for text. Draws teach little.
 
 
 def from_format_2(tree: Tree) -> Tree:
@@ -97,6 +98,9 @@ def _relearned(
     vectors = learner.encoding.vectors(drawn_table(old, n_each, schema, kept, rng))
     truth = np.eye(len(rows), dtype=np.float32).repeat(n_each, axis=0)
     learner = distilled(learner, Answers(vectors, truth), settings.max_epochs, rng)
+    if not len(old["networks"]["hidden_weights"]):
+        votes = np.append(_DOUBTED_NETWORK, learner.pool.weights[1:])
+        learner = replace(learner, pool=replace(learner.pool, weights=votes))
 
     sketch = learner.sketch.faded(rows / n_drawn)
     sketch = replace(sketch, weights=sketch.rows * (weights / rows)[sketch.classes])
