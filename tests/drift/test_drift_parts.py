@@ -69,9 +69,9 @@ def test_classes_are_mixed_and_each_keeps_its_order():
 
 
 def test_an_absent_class_keeps_its_long_term_chance_by_hand():
-    pooled, long_term = np.log([[[0.1, 0.3, 0.6]], [[0.4, 0.5, 0.1]]])
-    kept = with_absent_kept(pooled, long_term, np.array([True, False, False]))
-    assert np.exp(kept[0]) == pytest.approx([0.4, 0.2, 0.4])
+    pooled, long_term = np.array([[[0.1, 0.3, 0.6]], [[0.4, 0.5, 0.1]]])
+    found = [with_absent_kept(pooled, long_term, np.arange(3) == k)[0] for k in (0, 2)]
+    assert np.array(found) == pytest.approx(np.array([[0.4, 0.2, 0.4], [0.1, 0.3, 0.6]]))
     assert with_absent_kept(pooled, long_term, np.ones(3, bool)) == pytest.approx(long_term)
 
 

@@ -138,3 +138,15 @@ def test_a_file_holds_no_dot_products(make, tmp_path):
     save(make().fit(X[:600], y[:600]), tmp_path / "model.npz")
     with np.load(tmp_path / "model.npz") as file:
         assert max(array.size for array in file.values()) < 600**2 / 10
+
+
+def test_an_absent_class_survives_late_columns_that_echo_the_others():
+    rng = np.random.default_rng(0)
+    y = rng.integers(3, size=1500)
+    early = rng.normal(size=(1500, 6)) + 2.5 * np.eye(3, 6)[y]
+    X = np.hstack([early, early + rng.normal(0, 0.1, early.shape)])
+    model = SemiSupervisedSVC(random_state=0).fit(early[:500], y[:500])
+    later, absent = np.flatnonzero(y[500:1000] > 0) + 500, np.flatnonzero(y[1000:] == 0) + 1000
+    before = model.score(early[absent], y[absent])
+    model.add_columns(list("abcdef")).partial_fit(X[later], y[later])
+    assert model.score(X[absent], y[absent]) > before - 0.06

@@ -97,13 +97,14 @@ class ShortTerm:
 
     def log_probabilities(self, opinions: NDArray) -> NDArray[np.float64]:
         """(n, C) Where the long-term memory names an absent class, under the observed prior or an
-        equal one, the others have no say on absent classes.
+        equal one, the others can't take from absent classes.
         """
         logs, absent = pooled_logs(opinions, self.stack.weights), self.presence.absent
         if absent.any():
             long_term, shares = opinions[:, :, 0], np.log(self.presence.rows.clip(1))
             named = absent[long_term.argmax(axis=1)] | absent[(long_term - shares).argmax(axis=1)]
-            logs[named] = with_absent_kept(logs[named], long_term[named], absent)
+            kept = with_absent_kept(np.exp(logs[named]), softmax(long_term[named], axis=1), absent)
+            logs[named] = np.log(np.maximum(kept, np.finfo(float).tiny))
         return logs
 
     def tested(self, opinions: NDArray, labels: NDArray, weights: NDArray) -> "ShortTerm":

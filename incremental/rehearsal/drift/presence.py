@@ -13,12 +13,14 @@ LABELED, NAMED = 0.1, 0.5
 """An absent class has less than this much of its usual share, of the labels and of the answers."""
 
 
-def with_absent_kept(logs: NDArray, long_term: NDArray, absent: NDArray) -> NDArray[np.float64]:
-    """(n, C) Absent classes have their `long_term` logs. The others share the rest as in `logs`."""
-    kept = np.array(long_term)
-    rest, total = (np.logaddexp.reduce(each[:, ~absent], 1)[:, None] for each in (long_term, logs))
-    kept[:, ~absent] = logs[:, ~absent] + rest - total
-    return kept
+def with_absent_kept(chances: NDArray, long_term: NDArray, absent: NDArray) -> NDArray[np.float64]:
+    """(n, C) Absent classes get the larger of their two totals, and share it as in `long_term`.
+    The others share the rest as in `chances`.
+    """
+    theirs, others = long_term * absent, chances * ~absent
+    rest = np.minimum(others.sum(axis=1), long_term @ ~absent)[:, None]
+    theirs, others = (ratio(part, part.sum(axis=1, keepdims=True)) for part in (theirs, others))
+    return np.asarray((1 - rest) * theirs + rest * others)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,8 @@
 """Gaps that come in disguise, and the gaps of a column that was added late."""
 
 import numpy as np
+import pandas as pd
+from sklearn.linear_model import RidgeCV
 
 _LEAST_ROWS = 20  # fewer can't show that a value lies apart
 _APART = 10  # times the range of a column's other values
@@ -35,6 +37,19 @@ def missing_codes(numbers: np.ndarray) -> np.ndarray:
         apart = by_nines | ((off > _APART * span) & (span > 0))
         codes[suspect] = np.where(apart, end, codes[suspect])
     return codes
+
+
+def slopes_within_classes(others: np.ndarray, values: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """(p, q) Of q late columns, gaps and all, on p others. A difference between the classes that
+    have them would say nothing of a class that is absent.
+    """
+    given = ~np.isnan(values).all(axis=1)
+    if given.sum() < _LEAST_ROWS or not others.size:
+        return np.zeros((others.shape[1], values.shape[1]))
+    tame = values.clip(*np.nanquantile(values, [0.02, 0.98], axis=0, method="nearest"))
+    frames = (pd.DataFrame(part[given]) for part in (others, tame))
+    X, Y = ((own - own.groupby(labels[given]).transform("mean")).fillna(0) for own in frames)
+    return np.atleast_2d(RidgeCV(np.logspace(-1, 4, 6), alpha_per_target=True).fit(X, Y).coef_).T
 
 
 def lent_values(

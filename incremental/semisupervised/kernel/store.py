@@ -12,7 +12,7 @@ from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.frozen import Frozen
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import Table
-from incremental.semisupervised.kernel.gaps import lent_values
+from incremental.semisupervised.kernel.gaps import lent_values, slopes_within_classes
 from incremental.semisupervised.kernel.machine import among
 from incremental.semisupervised.kernel.rows import HeldRows, Vectors, latest_sample
 from incremental.semisupervised.kernel.scaling import Scaler
@@ -245,15 +245,24 @@ class RowStore(Frozen):
     def _lender(
         self, batch: CheckedBatch, scaler: Scaler, columns: np.ndarray
     ) -> Callable[[HeldRows, np.ndarray], None]:
-        """Fills old rows' gaps in these late columns. Left blank, the rows would stand apart."""
+        """Fills old rows' gaps in these late columns. Left blank, the rows would stand apart.
+
+        So would they with values that don't suit their other numbers. A donor lends only its
+        deviation from what those lead one to expect.
+        """
         held = np.where(self.rows.vectors.gaps, np.nan, self.scaler.numbers(self.rows.vectors))
         values = np.vstack([held[:, columns], scaler.unmasked(batch.table.numbers)[:, columns]])
         donors = np.append(self.rows.labels, batch.labels)
+        both = self.rows.vectors, self.vectors(batch.table)
+        others = np.vstack([own.numbers[:, ~scaler.late] for own in both])
+        slopes = slopes_within_classes(others, values, donors)
+        deviations = values - others @ slopes
 
         def lend(rows: HeldRows, numbers: np.ndarray) -> None:
-            for column, own in zip(columns, values.T, strict=True):
+            usual = rows.vectors.numbers[:, ~scaler.late] @ slopes
+            for column, own, base in zip(columns, deviations.T, usual.T, strict=True):
                 takers, given = rows.vectors.gaps[:, column], ~np.isnan(own)
-                numbers[takers, column] = lent_values(
+                numbers[takers, column] = base[takers] + lent_values(
                     rows.labels[takers], donors[given], own[given], column
                 )
 
