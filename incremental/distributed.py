@@ -54,7 +54,7 @@ def learn_and_merge(model: Mergeable, frame: Any, target: str) -> Mergeable:
         pairs = zip(level[::2], level[1::2], strict=False)
         level = [dask.delayed(_merge)(*pair) for pair in pairs] + level[len(level) // 2 * 2 :]
     merged: Mergeable = _merge(model, level[0].compute())
-    model._state = _with_rows(merged)._state
+    model.__dict__.update(vars(_with_rows(merged)))  # a merge may rewrite the arguments
     return model
 
 

@@ -87,6 +87,12 @@ def test_sfl_keeps_what_it_knew():
     assert model.score(X, y) == 1
 
 
+def test_a_listed_prior_follows_its_classes_when_partitions_bring_more():
+    model = ALL["sfl"](prior=[0.3, 0.7]).fit(*fruit("lemon", "plum"))
+    distributed.learn_and_merge(model, frame_of(PARTS[2:3]), "label")
+    assert model.prior == {"lemon": 0.3, "plum": 0.7}
+
+
 @pytest.mark.parametrize("name", ["sfl-paper", "svm"])
 def test_a_learner_that_does_not_merge_is_refused_before_any_work(name):
     unreadable = frame_of([PARTS[2].assign(width=np.inf)])

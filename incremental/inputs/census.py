@@ -257,9 +257,9 @@ class Survey:
             hashes = np.array([_hash(cells.spelled(label), 0) for label in classes.tolist()])
             bits = hashes[labels[rows], None] >> np.arange(LABEL_BITS) & 1
             bits = np.where(labels[rows, None] >= 0, bits, np.nan)
-            calendar = self.census.calendars[position] or Calendar.blank()
             of_birth = bool(BIRTH_NAME.search(str(self.schema.name(position))))
-            calendars[position] = calendar.add(seconds[rows], bits, of_birth)
+            calendar = self.census.calendars[position] or Calendar.blank(of_birth)
+            calendars[position] = calendar.add(seconds[rows], bits)
         return calendars
 
 

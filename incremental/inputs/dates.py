@@ -120,12 +120,14 @@ class Calendar:
     """(4,) The parts that have earned their place."""
     digests: NDArray[np.uint32]
     """Of the latest batches. A second pass would make any chance pattern look like a rule."""
+    of_birth: bool
+    """By the column's name. Such a date is always learned, and never tracks arrival."""
 
     @classmethod
-    def blank(cls) -> "Calendar":
+    def blank(cls, of_birth: bool = False) -> "Calendar":
         sums, never = np.zeros((4, 24, 2 + LABEL_BITS)), np.full(3, -1)
-        telling, digests = np.zeros(4, dtype=bool), np.zeros(0, dtype=np.uint32)
-        return cls(Moments.empty(1), np.zeros(2), False, sums, never, telling, digests)
+        telling, digests = np.array([of_birth, False, False, False]), np.zeros(0, dtype=np.uint32)
+        return cls(Moments.empty(1), np.zeros(2), False, sums, never, telling, digests, of_birth)
 
     @property
     def features(self) -> list[int]:
@@ -138,20 +140,19 @@ class Calendar:
         both = both._judged(other.ahead + in_turn)
         return replace(both, moments=self.moments.joined(other.moments))
 
-    def add(self, seconds: NDArray, labels: NDArray, of_birth: bool = False) -> "Calendar":
+    def add(self, seconds: NDArray, labels: NDArray) -> "Calendar":
         """`labels` is (n, LABEL_BITS), a signature of each row's class, or NaN if it has none."""
         digest = np.uint32(crc32(np.append(np.sort(seconds), np.nansum(labels, 0)).tobytes()))
         if not len(seconds) or digest in self.digests:
             return self
         digests = np.append(self.digests, digest) if len(seconds) >= _UNGUESSABLE else self.digests
         tame = seconds.clip(*np.quantile(seconds, [0.1, 0.9], method="nearest"))  # of typos
-        new = self if of_birth else self._judged(rows_ahead(seconds, self.moments))
+        new = self._judged(rows_ahead(seconds, self.moments))
         new = replace(new, moments=self.moments.add(tame[:, None], np.ones(len(seconds))))
         labeled = ~np.isnan(labels[:, 0])
         seen = self._observations(seconds[labeled], labels[labeled], new.moments)
         sums = np.array([observed(part, *own) for part, own in zip(self.sums, seen, strict=True)])
         telling = self.telling | list(map(tells_classes_apart, sums))
-        telling[0] |= of_birth
         last = ticks(tame.max(keepdims=True))
         if self.tracks_arrival and new.tracks_arrival:
             last = np.where(self._are_new(last), last, self.last_ticks)
@@ -177,7 +178,7 @@ class Calendar:
         """The way back has a margin, so that the date doesn't come and go."""
         ahead = ahead + self.ahead * _RECENT / max(self.ahead[1], _RECENT)
         arrives = ahead[0] > (0.5 if self.tracks_arrival else 0.6) * ahead[1]
-        return replace(self, ahead=ahead, tracks_arrival=bool(arrives))
+        return replace(self, ahead=ahead, tracks_arrival=bool(arrives) and not self.of_birth)
 
     @property
     def _moduli(self) -> NDArray[np.int64]:

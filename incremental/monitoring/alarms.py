@@ -51,8 +51,8 @@ def error_rise(window: NDArray, record: NDArray, classes: NDArray) -> tuple[floa
     """
     rows, errors = window * (record[0] > 0)
     shares, strengths = ratio(rows, rows.sum()), record[0].clip(1, RECORD_ROWS)
-    usual = record[1] / np.maximum(record[0], 1)
-    overall, variance = shares @ usual, float(shares**2 @ (1 / strengths))
+    usual = ratio(record[1], record[0])
+    overall, variance = float(shares @ usual), float(shares**2 @ (1 / strengths))
     strength = min(1 / (variance or 1), RECORD_ROWS)
     worst = int(np.argmax(errors - rows * usual))
     label, before = classes.tolist()[worst], usual[worst]

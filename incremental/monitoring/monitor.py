@@ -25,6 +25,8 @@ USUAL_ROWS = 1000
 HABIT = 0.8
 """A rise is reported if it beats this share of the recent ones together. So a second mishap is
 news, and a thing that always swings falls silent."""
+WORSE = 3
+"""A change often straddles two windows, so right after a report the bar is this much higher."""
 MOST_HABIT = 2
 """No share can rise by more than 1, so a silence outlasts its cause by a half-life at most."""
 HALF_LIFE = 24
@@ -70,7 +72,7 @@ class Monitor:
     changes: NDArray[np.float64]
     """(8, 2 + d) What a rise must beat: in the error, the strangers and each column."""
     reported: NDArray[np.bool_]
-    """(2 + d,) Those that were news in the last window. A change often straddles two."""
+    """(2 + d,) Those that were news in the last window."""
     fingerprints: Fingerprints
 
     @classmethod
@@ -114,14 +116,16 @@ class Monitor:
         of_bins, before = alarms.bin_rises(window.histograms, self.usual, self.bins)
         of_bins[:, schema.places[Kind.DATE] - schema.n_slots] = 0  # time passes
         rises = np.hstack([np.full((N_BINS, 2), [error, strangers]), of_bins])
-        news = rises * ((rises > self.changes) & ~self.reported)
+        news = rises * (rises > self.changes * np.where(self.reported, WORSE, 1))
         raised = [*compress([of_error, of_strangers], news[0, :2])]
         if news[:, 2:].any():
             raised.append(self._column_alarm(news[:, 2:], before, schema))
 
         # A column that swings among its ordinary values must still report gaps and wild ones.
         rises[INNER] = rises[INNER].max(axis=0)
-        record = window.errors + self.record * (window.errors[0] == 0 if error else 1)
+        record = self.record + window.errors
+        if error:  # a new record, which the next windows soon outweigh if the rise was a mishap
+            record = np.where(window.errors[0] > 0, window.errors / 4, record)
         record /= np.maximum(record[0] / USUAL_ROWS, 1)
         usual = self.usual >> (alarms.rows_counted(self.usual)[:, None] > USUAL_ROWS)
         usual += window.histograms

@@ -25,6 +25,7 @@ from incremental.rehearsal import editing, members
 from incremental.rehearsal.budget import Budget, overhead
 from incremental.rehearsal.drift.memory import ShortTerm, least_bytes
 from incremental.rehearsal.forecasting import forecast, learn_and_test
+from incremental.rehearsal.joining import with_short_term_of
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.learning import Settings
 from incremental.rehearsal.memory import Memory
@@ -179,8 +180,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
 
         The sketches and the counts are joined, and a new network learns from both old ones.
         Columns, categories and classes are matched by name. A column in other units is refused.
-        What was guessed from unlabeled rows is left behind, and so is the other's short-term
-        memory. Rows that both have learned count twice.
+        What was guessed from unlabeled rows is left behind, and rows that both have learned count
+        twice. A new short-term memory learns what each model would answer today.
 
         Examples
         --------
@@ -200,11 +201,10 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             size = len(ours[2]), ours[1].schema
             learner._check_size(*size)
             sides = [(memory.learner, way, source) for memory, way, source in (ours, theirs)]
-            both = editing.merged(sides, learner._settings(*size), state.generator())
-            memory, way, source = ours
-            return Memory(both, None, memory.short_term).with_short_term(
-                lambda own: own.take_columns(way).take_classes(source)
-            )
+            both = editing.merged(sides, learner._settings(*size), rng := state.generator())
+            if not learner.short_term:
+                return Memory(both)
+            return with_short_term_of([ours, theirs], both, learner._bytes(*size), rng)
 
         merged = merged_state(state, other._fitted(), join, self._max_categories)
         return self._with(by_label(vars(self), state.listed.tolist()) | {"_state": merged})

@@ -8,11 +8,17 @@ from numpy.typing import NDArray
 from incremental.inputs.arrays import ratio, rearranged
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.table import Table
-from incremental.rehearsal.density import BLUR, shrink
+from incremental.rehearsal.density import BLUR
 from incremental.rehearsal.encoding import SLOT_LENGTH, Encoding
 from incremental.rehearsal.learner import Learner, Summary
 from incremental.rehearsal.recalibration import recalibrated
-from incremental.rehearsal.relevance import explained_shares, joint_moments, text_share
+from incremental.rehearsal.relevance import (
+    beyond_chance,
+    explained_shares,
+    joint_moments,
+    sketch_moments,
+    text_share,
+)
 from incremental.rehearsal.scales import Scales
 from incremental.rehearsal.sketch import Sketch
 from incremental.rehearsal.training import draw_rows
@@ -39,16 +45,25 @@ def adapted(learner: Learner, batch: CheckedBatch, rng: np.random.Generator) -> 
     new = learner.encoding.covering(table)
     if new.width != old.width:
         learner = moved(learner, new, *new.grown_from(old))
-    numbers = np.append(_first_slots(learner, table), new.scales.is_set & ~old.scales.is_set)
-    first = np.concatenate(
-        [numbers, _first_categories(learner, table), numbers[new.n_slots + new.gappy]]
-    )
-    if first.any() and learner.n_rows:
-        learner = recalibrated(before, learner.with_sketch(backfilled(learner, first, batch)))
+    learner = with_first_values(before, learner, batch)
     if is_due and len(table) and new.n_slots:
         moments = joint_moments(learner.sketch, learner.encoding.vectors(table), batch.labels)
         learner = with_earned_length(learner, moments)
     return learner
+
+
+def with_first_values(before: Learner, learner: Learner, batch: CheckedBatch) -> Learner:
+    """With its sketch `backfilled` in the columns that had no value `before` this batch."""
+    old, new, table = before.encoding, learner.encoding, batch.table
+    numbers = np.append(_first_slots(learner, table), new.scales.is_set & ~old.scales.is_set)
+    gaps = numbers[new.n_slots + new.gappy]
+    fresh = np.concatenate([numbers, _first_categories(learner, table), gaps])
+    if not (fresh.any() and learner.n_rows):
+        return learner
+    learner = learner.with_sketch(backfilled(learner, fresh, batch))
+    if fresh[: new.n_slots].any():
+        learner = with_earned_length(learner, sketch_moments(learner.sketch))
+    return recalibrated(before, learner)
 
 
 def _first_slots(learner: Learner, table: Table) -> NDArray[np.bool_]:
@@ -183,9 +198,13 @@ def backfilled(learner: Learner, fresh: NDArray, batch: CheckedBatch) -> Sketch:
     values, n_numbers = new.vectors(batch.table)[:, fresh], int(fresh[: new.n_numbers].sum())
     counts = batch.class_counts[:, None]
     membership = batch.labels == np.arange(sketch.n_classes)[:, None]
+    sums, squares = membership @ values, membership @ values**2
+    # In hundreds of slots, chance alone would set the classes apart.
+    trust, slots = np.ones(values.shape[1]), slice(int(fresh[: new.n_slots].sum()))
+    trust[slots] = beyond_chance(counts, sums[:, slots], squares[:, slots])
     mean, square = (
-        shrink(ratio(membership @ v, counts), counts, v.mean(axis=0), BACKFILL_PRIOR_ROWS)
-        for v in (values, values**2)
+        usual + trust * (own - counts * usual) / (counts + BACKFILL_PRIOR_ROWS)
+        for own, usual in [(sums, values.mean(axis=0)), (squares, (values**2).mean(axis=0))]
     )
     means, variances = sketch.means.copy(), sketch.variances.copy()
     means[:, fresh] = mean[sketch.classes]

@@ -86,6 +86,14 @@ class Encoding:
         numbers[:, self.gappy] = np.where(gaps, np.nan, numbers[:, self.gappy])
         return numbers
 
+    def table(self, vectors: NDArray, like: Table) -> Table:
+        """The rows that some vectors stand for, without their strings."""
+        slots = vectors[:, : self.n_slots] / self.slot_length
+        codes = np.full((len(vectors), like.codes.shape[1]), -1)
+        rows, categories = np.nonzero(vectors[:, self.n_numbers : self.flags.start])
+        codes[rows, self.category_columns[categories]] = categories
+        return replace(like, numbers=np.hstack([slots, self.numbers(vectors)]), codes=codes)
+
     def realized(self, blurred: NDArray, rng: np.random.Generator) -> NDArray[np.float32]:
         """Vectors that rows could have, from ones with chances in place of their indicators."""
         vectors, p = blurred.copy(), self.n_numbers

@@ -55,6 +55,13 @@ def explained_shares(counts: NDArray, sums: NDArray, squares: NDArray) -> NDArra
     return np.where(total > 1e-6, 1 - ratio(within, total), 0)
 
 
+def beyond_chance(counts: NDArray, sums: NDArray, squares: NDArray) -> float:
+    """The share of the classes' differences, in all these columns, that is more than chance."""
+    explained = max(explained_shares(counts, sums, squares).sum(), 0)
+    chance = sums.shape[1] * (np.count_nonzero(counts) - 1) / max(counts.sum() - 1, 1)
+    return float(explained / (explained + chance)) if explained else 0.0
+
+
 def column_relevance(moments: NDArray) -> NDArray[np.float32]:
     """(width,) Up to 1: how surely the classes differ in a column's mean, or in its square's."""
     counts = moments[0]

@@ -13,6 +13,7 @@ from scipy.special import softmax
 from incremental.inputs.arrays import rearranged
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
+from incremental.rehearsal.coordinates import with_first_values
 from incremental.rehearsal.guessing import Guesses, guessed
 from incremental.rehearsal.learner import Learner, Summary, tempered
 from incremental.rehearsal.learning import Settings, learn
@@ -26,7 +27,9 @@ def self_trained(
     before: Memory, after: Memory, batch: CheckedBatch, settings: Settings, rng: np.random.Generator
 ) -> tuple[Memory, Guesses]:
     """Takes the memory from before and after the teacher had the batch's labeled rows."""
-    teacher, student = after.learner, before.student
+    # Or else a column that has come only in unlabeled rows would make strangers of them all.
+    teacher, student = with_first_values(after.learner, after.learner, batch), before.student
+    after = replace(after, learner=teacher)
     guesses = guessed(teacher, batch, rng)
     if student is None and not len(guesses.rows):
         return after, guesses

@@ -75,7 +75,17 @@ def test_the_trade_outlives_changes_of_classes_and_columns(after):
 
 
 def test_the_trade_outlives_a_merge(after):
-    assert after.merge(taught([fruit("lemon", size=40, seed=7)])).score(*TEST) > 0.97
+    other = taught([fruit("lemon", size=40, seed=7)])
+    assert min(after.merge(other).score(*TEST), other.merge(after).score(*TEST)) > 0.97
+
+
+def test_no_site_of_a_merge_overrules_the_other_in_its_own_region():
+    X = np.random.default_rng(0).uniform(0, 4, (3000, 2))
+    y, west = X.astype(int).sum(axis=1) % 2, X[:, 0] < 2
+    sites = [np.array_split(np.flatnonzero(own[:2000]), 8) for own in (west, ~west)]
+    one, other = (taught((X[at], y[at]) for at in batches) for batches in sites)
+    right = (one.merge(other).predict(X) == y)[2000:]
+    assert min(right[west[2000:]].mean(), right[~west[2000:]].mean()) > 0.9
 
 
 def test_a_merged_model_knows_both_sites_and_follows_a_trade():

@@ -143,6 +143,15 @@ def test_models_of_successive_periods_merge_without_the_date_itself():
     assert 0 not in month(0).merge(month(1))._state.schema.date_features.get(0, ())
 
 
+def test_models_of_successive_years_of_birth_keep_the_date():
+    def cohort(year):
+        born = pd.Timestamp(str(year)) + pd.to_timedelta(np.arange(200) * 7 % 365, "D")
+        return pd.DataFrame({"date_of_birth": born}), np.full(200, year)
+
+    both = AdditiveNB().fit(*cohort(1980)).merge(AdditiveNB().fit(*cohort(1990)))
+    assert both.score(*cohort(1980)) == both.score(*cohort(1990)) == 1
+
+
 def staged(stamp, n_days, step):
     """The features in use after three classes in turn, whose dates are `stamp(days, rng)`."""
     rng, model = np.random.default_rng(0), AdditiveNB()
@@ -182,7 +191,7 @@ def test_an_expiry_date_is_not_learned_from_the_turns_that_classes_take(step):
 
 def test_only_the_place_in_each_cycle_is_kept_of_the_last_date_of_birth():
     born = np.array([as_instant("1984-03-09 17:30")])  # a Friday
-    calendar = Calendar.blank().add(born, np.zeros((1, LABEL_BITS)), of_birth=True)
+    calendar = Calendar.blank(of_birth=True).add(born, np.zeros((1, LABEL_BITS)))
     assert calendar.last_ticks.tolist() == [17, 1, 2]
 
 

@@ -98,6 +98,11 @@ def test_a_second_mishap_is_reported_too(steady):
     assert sum("error" in alarm for alarm in said) == 2
 
 
+def test_a_rise_that_gets_much_worse_is_reported_again(steady):
+    said = alarms_of(copy(steady), mislabeled([0.18, 1]))
+    assert sum("error" in alarm for alarm in said) == 2
+
+
 def test_an_error_that_always_swings_falls_silent(steady):
     model = copy(steady)
     assert alarms_of(model, mislabeled([0.4, 0, 0, 0] * 4))

@@ -162,3 +162,18 @@ def test_a_site_of_one_class_does_not_bring_an_idle_note_back():
     ours, theirs = learned(noted()[y < 2], y[y < 2]), learned(noted()[y == 2], y[y == 2])
     assert length(theirs) > 10 * length(ours)
     assert length(ours.merge(theirs)) < SLOT_LENGTH / 10
+
+
+def test_a_late_text_that_tells_nothing_costs_the_sketch_nothing():
+    rng = np.random.default_rng(0)
+    y = rng.integers(2, size=1800)
+    X = pd.DataFrame(rng.normal(size=(1800, 4)) + y[:, None]).add_prefix("x")
+    model = SFLClassifier(random_state=0).fit(X[:600], y[:600])
+
+    def of_sketch(rows):
+        return np.mean(model.member_outputs(rows[800:])[1].argmax(axis=1) == y[800:])
+
+    before = of_sketch(X)
+    X["note"] = [" ".join(f"w{word}x" for word in row) for row in rng.integers(300, size=(1800, 8))]
+    model.add_columns("note").partial_fit(X[600:800], y[600:800])
+    assert of_sketch(X) > before - 0.03

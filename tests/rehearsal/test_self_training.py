@@ -185,5 +185,5 @@ def test_a_column_of_categories_may_first_come_in_an_unlabeled_batch():
 
     model = started().add_columns("size").partial_fit(sized("lemon", seed=1)[0])
     assert model.score(*sized(*KNOWN, seed=2)) > 0.95
-    teacher = model.partial_fit(*sized("lemon", seed=3))._state.learned.learner
-    assert teacher.sketch[0].means[:, -2:] == pytest.approx(0.5, abs=0.01)  # of the absent apples
+    assert np.mean(model.novelty(sized(*KNOWN, seed=2)[0]) > 0.95) < 0.15
+    assert model.partial_fit(*sized("lemon", seed=3)).score(*sized(*KNOWN, seed=2)) > 0.95

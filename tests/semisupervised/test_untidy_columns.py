@@ -8,7 +8,7 @@ import pytest
 from sklearn.datasets import make_classification
 
 from incremental import PublishedSVC, SemiSupervisedSVC, save
-from incremental.semisupervised.kernel.gaps import missing_codes
+from incremental.semisupervised.kernel.gaps import missing_codes, slopes_within_classes
 from tests.estimators import ALL, each, refused, reloaded
 
 SVMS = {name: make for name, make in ALL.items() if name.startswith("svm")}
@@ -150,3 +150,10 @@ def test_an_absent_class_survives_late_columns_that_echo_the_others():
     before = model.score(early[absent], y[absent])
     model.add_columns(list("abcdef")).partial_fit(X[later], y[later])
     assert model.score(X[absent], y[absent]) > before - 0.06
+
+
+def test_wild_cells_set_no_slope_of_a_late_column():
+    others = np.random.default_rng(0).normal(size=(200, 2))
+    late = np.where(np.arange(200) < 8, 1e7, 3 * others[:, 0])[:, None]
+    slopes = slopes_within_classes(others, late, np.arange(200) % 2)
+    assert slopes[:, 0] == pytest.approx([3, 0], abs=0.5)

@@ -46,7 +46,8 @@ def slopes_within_classes(others: np.ndarray, values: np.ndarray, labels: np.nda
     given = ~np.isnan(values).all(axis=1)
     if given.sum() < _LEAST_ROWS or not others.size:
         return np.zeros((others.shape[1], values.shape[1]))
-    tame = values.clip(*np.nanquantile(values, [0.02, 0.98], axis=0, method="nearest"))
+    low, high = np.nanquantile(values, [0.25, 0.75], axis=0)
+    tame = values.clip(low - 3 * (high - low), high + 3 * (high - low))
     frames = (pd.DataFrame(part[given]) for part in (others, tame))
     X, Y = ((own - own.groupby(labels[given]).transform("mean")).fillna(0) for own in frames)
     return np.atleast_2d(RidgeCV(np.logspace(-1, 4, 6), alpha_per_target=True).fit(X, Y).coef_).T

@@ -33,7 +33,7 @@ RECORDS: dict[str, tuple[type, str]] = {
         "sparse_width counts_words",
     ),
     "Census": (Census, "counts tallies patience calendars fingerprints"),
-    "Calendar": (Calendar, "moments ahead tracks_arrival sums last_ticks telling digests"),
+    "Calendar": (Calendar, "moments ahead tracks_arrival sums last_ticks telling digests of_birth"),
     "Report": (Report, REPORT),
     "Moments": (Moments, "count mean squares"),
 }
