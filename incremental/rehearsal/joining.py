@@ -1,9 +1,10 @@
-"""The short-term memory of a merged model, which learns what each site would answer today.
+"""A short-term memory taught by drawn rows, for a model that is merged or migrated.
 
-Without one, meanings that the sites have given up would return. One site's own would overrule
-the other on rows that it has never seen.
+Without one, meanings that have been given up would return. A merged model's learns what each site
+would answer today: one site's own would overrule the other on rows that it has never seen.
 """
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from incremental.core.merging import Side
 from incremental.core.priors import reweighted_logs
 from incremental.inputs.batch import CheckedBatch
+from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
 from incremental.rehearsal.drift.memory import ShortTerm
 from incremental.rehearsal.editing import take_columns
@@ -20,27 +22,44 @@ from incremental.rehearsal.memory import Memory
 from incremental.rehearsal.training import rows_like
 
 ROUNDS, ROWS = 8, 256
-"""Each round tests the members and then teaches them, on so many drawn rows of each site."""
+"""Each round tests the members and then teaches them, on so many drawn rows of each source."""
+
+Draws = tuple[NDArray, NDArray, NDArray]
+"""Numbers, codes and labels."""
+
+
+def rehearsed_short_term(
+    learner: Learner,
+    schema: Schema,
+    draw: Callable[[], list[Draws]],
+    n_bytes: float,
+    rng: np.random.Generator,
+) -> ShortTerm:
+    """A new one, after some rounds of drawn rows that stand for the present."""
+    like, n_classes = schema.empty_table, learner.sketch.n_classes
+    short_term = ShortTerm.empty(n_classes, like)
+    for _ in range(ROUNDS):
+        numbers, codes, labels = map(np.concatenate, zip(*draw(), strict=True))
+        table = replace(like, numbers=numbers, codes=codes)
+        batch = CheckedBatch.unlabeled(table, schema, np.arange(n_classes), number=0)
+        batch = replace(batch, labels=labels)
+        opinions = learner.opinions(table)
+        recent = Memory(learner, None, short_term).recent(table, opinions)
+        scaled = opinions.vectors[:, : learner.encoding.n_numbers]
+        short_term = short_term.tested(recent, labels, batch.weights)
+        short_term = short_term.learn(batch, scaled, n_bytes, rng)
+    return short_term
 
 
 def with_short_term_of(
     sides: list[Side[Memory]], both: Learner, n_bytes: float, rng: np.random.Generator
 ) -> Memory:
-    schema, n_classes = sides[0][1].schema, both.sketch.n_classes
-    like, sites = schema.empty_table, [_in_common_layout(side) for side in sides]
-    short_term = ShortTerm.empty(n_classes, like)
-    for _ in range(ROUNDS):
-        drawn = [_answered_draws(*site, like, rng) for site in sites]
-        numbers, codes, labels = map(np.concatenate, zip(*drawn, strict=True))
-        table = replace(like, numbers=numbers, codes=codes)
-        batch = CheckedBatch.unlabeled(table, schema, np.arange(n_classes), number=0)
-        batch = replace(batch, labels=labels)
-        opinions = both.opinions(table)
-        recent = Memory(both, None, short_term).recent(table, opinions)
-        scaled = opinions.vectors[:, : both.encoding.n_numbers]
-        short_term = short_term.tested(recent, labels, batch.weights)
-        short_term = short_term.learn(batch, scaled, n_bytes, rng)
-    return Memory(both, None, short_term)
+    schema, sites = sides[0][1].schema, [_in_common_layout(side) for side in sides]
+
+    def draw() -> list[Draws]:
+        return [_answered_draws(*site, schema.empty_table, rng) for site in sites]
+
+    return Memory(both, None, rehearsed_short_term(both, schema, draw, n_bytes, rng))
 
 
 def _in_common_layout(side: Side[Memory]) -> tuple[Memory, NDArray]:
@@ -51,10 +70,7 @@ def _in_common_layout(side: Side[Memory]) -> tuple[Memory, NDArray]:
     return moved.with_short_term(lambda own: own.take_columns(way)), places
 
 
-def _answered_draws(
-    site: Memory, places: NDArray, like: Table, rng: np.random.Generator
-) -> tuple[NDArray, NDArray, NDArray]:
-    """Their numbers, their codes, and the site's answers."""
+def _answered_draws(site: Memory, places: NDArray, like: Table, rng: np.random.Generator) -> Draws:
     own, weights = site.learner, site.learner.sketch.class_weights
     classes = np.sort(rng.choice(len(weights), ROWS, p=weights / weights.sum()))
     table = own.encoding.table(rows_like(own.sketch, own.encoding, classes, rng).vectors, like)

@@ -16,7 +16,7 @@ from tests.saved.write_samples import MAKERS, dressed
 FOLDER = Path(__file__).parent
 SAMPLES = sorted(FOLDER.glob("format*/*.npz"))
 RELEARNED = "format1", "format2"
-"""From these, a new default learner is taught by the old sketch."""
+"""From these, a new default learner is taught by the old sketch and networks."""
 
 
 def test_the_current_format_has_a_sample_of_every_estimator():

@@ -1,10 +1,11 @@
-"""From format 2, for the default learner: a new one learns rows drawn from the old sketch.
+"""From format 2, for the default learner: a new one learns from the old sketch and networks.
 
 Unlike the other migrations it runs today's code, so it puts objects in the tree, and not records.
 """
 
 import math
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -13,17 +14,27 @@ from numpy.typing import NDArray
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.cells import folded
 from incremental.inputs.schema import Schema
+from incremental.inputs.table import Table
 from incremental.inputs.vocabulary import commonest
 from incremental.rehearsal.budget import Budget
 from incremental.rehearsal.classifier import SFLClassifier
 from incremental.rehearsal.counts import pruned
+from incremental.rehearsal.density import RANK, Density
 from incremental.rehearsal.distillation import Answers, distilled
+from incremental.rehearsal.joining import ROWS, Draws, rehearsed_short_term
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.learning import ENOUGH_SCORES, Settings, learn
 from incremental.rehearsal.memory import Memory
-from incremental.rehearsal.sketch import prior_rows
+from incremental.rehearsal.network import rehearsal_targets
+from incremental.rehearsal.pooling import softened
+from incremental.rehearsal.sketch import Sketch, prior_rows
 from incremental.storage.parts.common import REPORT, schema_from_format_2
-from incremental.storage.parts.old_sketch import category_counts, class_totals, drawn_table
+from incremental.storage.parts.old_default import (
+    category_counts,
+    class_totals,
+    drawn_table,
+    network_answers,
+)
 from incremental.storage.trees import Record, Tree
 
 _ARGUMENTS = (
@@ -35,7 +46,8 @@ _REPORTED = (
     "n_declined_as_surplus"
 )
 _MOST_ROWS, _MOST_VALUES, _LEAST_A_CLASS = 16_000, 2**23, 30  # of those that are drawn
-_DOUBTED_NETWORK = 0.2  # its weight if the old model had none, as for text. Draws teach little.
+_TRUST = 0.5  # the old networks' share in a drawn row's target
+_FEW_EPOCHS, _EPOCHS = 10, 30  # without them, and with them
 
 
 def from_format_2(tree: Tree) -> Tree:
@@ -50,16 +62,21 @@ def from_format_2(tree: Tree) -> Tree:
     while estimator.max_megabytes < 2 * estimator._least_megabytes(*size):
         estimator.max_megabytes *= 2
 
-    rest = whole, kept, estimator._settings(*size), np.random.default_rng(state["seed"])
+    rng = np.random.default_rng(state["seed"])
+    rest = whole, kept, estimator._settings(*size), rng
     student = old["student"] and _relearned(old["student"], *rest)
-    columns = state["schema"]
+    memory, columns = Memory(_relearned(old, *rest), student), state["schema"]
+    if old["follower"] and estimator.short_term:
+        draw = partial(_present_draws, memory.learner, old, size[1], kept, rng)
+        recent = rehearsed_short_term(memory.learner, size[1], draw, estimator._bytes(*size), rng)
+        memory = replace(memory, short_term=recent)
     state = state.changed(
         schema=columns.changed(
             categories=tuple(columns["categories"][code] for code in kept),
             category_columns=columns["category_columns"][kept],
             parsed=columns["parsed"][kept],
         ),
-        learned=Memory(_relearned(old, *rest), student),
+        learned=memory,
         history=tuple(map(_report, state["history"])),
         settings=estimator.get_params(),
     )
@@ -93,14 +110,7 @@ def _relearned(
     budget = Budget(settings.n_bytes, table, len(rows))
     blank = Learner.blank(table, len(rows), budget.n_hidden(settings.n_hidden), rng)
     learner = learn(blank, batch, settings, rng)
-    # The network gains from more draws than the sketch does, and from as many of each class.
-    n_each = np.full(len(rows), math.ceil(2 * most / len(rows)))
-    vectors = learner.encoding.vectors(drawn_table(old, n_each, schema, kept, rng))
-    truth = np.eye(len(rows), dtype=np.float32).repeat(n_each, axis=0)
-    learner = distilled(learner, Answers(vectors, truth), settings.max_epochs, rng)
-    if not len(old["networks"]["hidden_weights"]):
-        votes = np.append(_DOUBTED_NETWORK, learner.pool.weights[1:])
-        learner = replace(learner, pool=replace(learner.pool, weights=votes))
+    learner = _with_taught_network(learner, old, math.ceil(2 * most / len(rows)), schema, kept, rng)
 
     sketch = learner.sketch.faded(rows / n_drawn)
     sketch = replace(sketch, weights=sketch.rows * (weights / rows)[sketch.classes])
@@ -117,3 +127,46 @@ def _relearned(
         reference=learner.reference[-ENOUGH_SCORES:],
         n_rows=round(rows.sum()),
     )
+
+
+def _with_taught_network(
+    learner: Learner, old: Record, n: int, schema: Schema, kept: NDArray, rng: np.random.Generator
+) -> Learner:
+    """By n more draws of each class, and the old networks, which have had the real rows.
+
+    Draws alone teach a network little, so without old ones, as for text, the sketch leads the vote.
+    """
+    rows = class_totals(old["sketch"])[0]
+    table, labels = drawn_table(old, np.full(len(rows), n), schema, kept, rng), np.arange(len(rows))
+    targets, weights = np.eye(len(rows), dtype=np.float32).repeat(n, axis=0), [0.2, 0.6]
+    n_epochs = _FEW_EPOCHS
+    if len(old["networks"]["hidden_weights"]):
+        trust = _TRUST * (1 - old["untaught"][0] / rows).clip(0, 1)
+        targets = rehearsal_targets(labels.repeat(n), network_answers(old, table, kept), trust)
+        weights, n_epochs = [0.9, 0.35], _EPOCHS
+    pool = replace(learner.pool, weights=np.append(weights, learner.pool.weights[2:]))
+    answers = Answers(learner.encoding.vectors(table), targets)
+    return distilled(replace(learner, pool=pool), answers, n_epochs, rng)
+
+
+def _present_draws(
+    learner: Learner, old: Record, schema: Schema, kept: NDArray, rng: np.random.Generator
+) -> list[Draws]:
+    """From the old sketches of the latest rows and of all, labeled much as the old pool would."""
+    n_classes, encoding = learner.sketch.n_classes, learner.encoding
+    n_each = np.full(n_classes, 2 + ROWS // n_classes)
+    recent = drawn_table(old.changed(sketch=old["follower"]["latest"]), n_each, schema, kept, rng)
+    labels, one_cluster_each = np.arange(n_classes).repeat(n_each), (np.ones_like(n_each), RANK)
+    latest = Sketch.empty(n_classes, encoding.n_numbers, encoding.width).absorbed(
+        encoding.vectors(recent), labels, np.ones(len(labels)), one_cluster_each, rng
+    )
+    density, log_shares = Density.of(latest, encoding), np.log(old["pool"]["masses"][0] + 1)
+    *of_long_term, of_latest, of_shares, _ = old["pool"]["weights"]
+
+    def labeled(table: Table) -> Draws:
+        opinions = learner.opinions(table)
+        logs = sum(of_long_term) * softened(learner.log_probabilities(opinions))
+        logs += of_latest * softened(density.log_likelihoods(opinions.vectors))
+        return *table.parts, (logs + of_shares * log_shares).argmax(axis=1)
+
+    return [labeled(recent), labeled(drawn_table(old, n_each, schema, kept, rng))]

@@ -1,11 +1,16 @@
-"""Reading the sketch of formats 1 and 2: each class's Gaussian components and its histograms."""
+"""Reading the default of formats 1 and 2: its Gaussian components, histograms and networks."""
+
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
 from incremental.bayes.bins import bin_width
+from incremental.inputs.arrays import ratio
+from incremental.inputs.moments import Moments
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
+from incremental.networks.mlps import Networks, network_inputs
 from incremental.storage.trees import Record
 
 _BLOCK = 128  # columns covaried only within blocks of this many
@@ -42,6 +47,18 @@ def drawn_table(
     # A standing code, such as −999, must come back exactly.
     values = np.where(np.isclose(values, values.round(), 1e-12, 0), values.round(), values)
     return Table(values, np.vstack(codes), schema.category_columns, schema.n_slots)
+
+
+def network_answers(ensemble: Record, table: Table, kept: NDArray) -> NDArray[np.float64]:
+    """(n, C) The networks' mean outputs, squared to be as sharp as the old vote, as shares."""
+    numbers, p = table.numbers, table.numbers.shape[1]
+    if tails := ensemble["tails"]:
+        numbers = np.arcsinh(ratio(numbers - tails["center"], tails["scale"]))
+    inputs = network_inputs(Moments(**ensemble["moments"].fields), replace(table, numbers=numbers))
+    networks = Networks(**ensemble["networks"].fields)
+    networks = networks.take_inputs(np.append(np.arange(p), p + kept), np.zeros(0))
+    odds = (networks.outputs(inputs).mean(axis=0) + 1e-4) ** 2
+    return np.asarray(odds / odds.sum(axis=1, keepdims=True))
 
 
 def _shares(own: Record, schema: Schema, kept: NDArray | None = None) -> tuple[NDArray, NDArray]:
