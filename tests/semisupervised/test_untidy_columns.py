@@ -5,10 +5,11 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import make_classification
+from sklearn.datasets import make_blobs, make_classification
 
 from incremental import PublishedSVC, SemiSupervisedSVC, save
-from incremental.semisupervised.kernel.gaps import missing_codes, slopes_within_classes
+from incremental.semisupervised.kernel.gaps import missing_codes
+from incremental.semisupervised.kernel.lending import class_credit, slopes_within_classes
 from tests.estimators import ALL, each, refused, reloaded
 
 SVMS = {name: make for name, make in ALL.items() if name.startswith("svm")}
@@ -157,3 +158,53 @@ def test_wild_cells_set_no_slope_of_a_late_column():
     late = np.where(np.arange(200) < 8, 1e7, 3 * others[:, 0])[:, None]
     slopes = slopes_within_classes(others, late, np.arange(200) % 2)
     assert slopes[:, 0] == pytest.approx([3, 0], abs=0.5)
+
+
+def noted(rows):
+    words = np.random.default_rng(0).integers(300, size=(len(rows), 8))
+    return rows.assign(note=[" ".join(f"w{word}x" for word in row) for row in words])
+
+
+def test_an_absent_class_survives_a_late_text():
+    early = pd.DataFrame(X).add_prefix("x")
+    later, absent = np.flatnonzero(y[:600] > 0)[150:], np.flatnonzero(y[TEST] == 0) + 600
+    model = SemiSupervisedSVC(random_state=0).fit(early[:200], y[:200])
+    before = model.score(early.iloc[absent], y[absent])
+    model.add_columns("note").partial_fit(noted(early).iloc[later], y[later])
+    assert model.score(noted(early).iloc[absent], y[absent]) > before - 0.1
+
+
+@each(SVMS)
+def test_a_late_text_without_labels_makes_no_strangers(make):
+    early = pd.DataFrame(X).add_prefix("x")
+    model = make().fit(early[:200], y[:200]).add_columns("note")
+    model.partial_fit(noted(early)[200:600])
+    assert (model.novelty(noted(early)[TEST]) > 0.95).mean() < 0.15
+
+
+@pytest.mark.parametrize("kind", ["number", "category", "text"])
+def test_a_late_column_that_trickles_in_costs_no_class(kind, tmp_path):
+    rows, labels = make_blobs(1200, 8, centers=30, random_state=0)
+    early, rng = pd.DataFrame(rows).add_prefix("x"), np.random.default_rng(0)
+    model = SemiSupervisedSVC(random_state=0).fit(early[:600], labels[:600]).add_columns("note")
+    cells = {"number": rng.normal(size=1200), "category": rng.choice(list("abcdefg"), 1200)}
+    later = noted(early) if kind == "text" else early.assign(note=cells[kind])
+    for start in range(600, 640, 10):
+        model = reloaded(model, tmp_path)
+        model.partial_fit(later[start : start + 10], labels[start : start + 10])
+    assert model.score(later[700:], labels[700:]) > 0.95
+
+
+def test_class_credit_by_hand():
+    labels = np.array([0, 0, 1, 1])
+    # The mean squares are 16 between the classes and 2 within; then 1 and 2.
+    assert class_credit(np.array([0, 2, 4, 6.0]), labels) == pytest.approx(7 / 8)
+    assert class_credit(np.array([0, 2, 1, 3.0]), labels) == 0
+    assert class_credit(np.array([0, 2, 4, 6.0]), np.arange(4)) == 0
+
+
+def test_pairs_of_rows_fake_no_slopes():
+    rng = np.random.default_rng(0)
+    others, noise = rng.normal(size=(50, 20)), rng.normal(size=(50, 200))
+    slopes = slopes_within_classes(others, noise, np.arange(50) // 2)
+    assert np.median((others @ slopes).var(axis=0)) < 0.05

@@ -154,7 +154,7 @@ class Scaler:
             self,
             centers=centers,
             spreads=spreads,
-            late=self.late | (empty & ~np.isnan(centers) & bool(self.n_rows)),
+            late=self.late | (np.isnan(self.centers) & ~np.isnan(centers) & bool(self.n_rows)),
             n_slots=table.n_slots,
             n_rows=self.n_rows or len(numbers),
         )

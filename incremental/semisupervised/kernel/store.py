@@ -12,7 +12,7 @@ from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.frozen import Frozen
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import Table
-from incremental.semisupervised.kernel.gaps import lent_values, slopes_within_classes
+from incremental.semisupervised.kernel.lending import lent_values, slopes_within_classes
 from incremental.semisupervised.kernel.machine import among
 from incremental.semisupervised.kernel.rows import HeldRows, Vectors, latest_sample
 from incremental.semisupervised.kernel.scaling import Scaler
@@ -24,7 +24,7 @@ SETTLED = 100
 _SAMPLE = SETTLED, 300  # rows that scales are estimated from; one batch gives at most a third
 _SAMPLE_VALUES = 2**19  # a wide table needs fewer, since its columns share their scales
 _RETIRED = 2**30
-_ENOUGH_DONORS = 30  # once a late column has this many values, old rows keep what they borrowed
+_ENOUGH_DONORS = 100  # once a late column has this many values, old rows keep what they borrowed
 
 Found = TypeVar("Found")
 
@@ -35,13 +35,16 @@ class RowStore(Frozen):
 
     scaler: Scaler
     rows: HeldRows
+    coded_since: np.ndarray
+    """The batch that brought each column of categories, or 0. Older rows have borrowed codes."""
     buffers: tuple[HeldRows, ...] = ()
     """Rows that wait outside the training set."""
 
     @classmethod
     def blank(cls, batch: CheckedBatch, scaling: str | None) -> "RowStore":
         none, scaler = batch.take(slice(0)), Scaler.blank(scaling, batch.table.numbers.shape[1])
-        return cls(scaler, HeldRows.of(none, scaler.vectors(none.table.numbers, none.table.codes)))
+        rows = HeldRows.of(none, scaler.vectors(*none.table.parts))
+        return cls(scaler, rows, np.zeros(none.table.codes.shape[1], dtype=np.intp))
 
     @cached_property
     def dots(self) -> np.ndarray:
@@ -166,11 +169,7 @@ class RowStore(Frozen):
 
     def prepared_for(self, batch: CheckedBatch) -> tuple["RowStore", bool]:
         """Ready for the batch's columns and codes; and whether the held vectors have changed."""
-        table, store, codes = batch.table, self, self.rows.vectors.codes
-        blank = np.append((codes < 0).all(axis=0), np.ones(table.codes.shape[1] - codes.shape[1]))
-        lending = (blank > 0) & ((table.codes >= 0).sum(axis=0) >= _ENOUGH_DONORS)
-        if len(blank) > codes.shape[1] or lending.any():
-            store = self._each(lambda rows: _with_lent_codes(rows, batch, lending))
+        table, (store, has_lent) = batch.table, self._with_codes_for(batch)
         scaler = replace(self.scaler, n_slots=table.n_slots).knowing_codes(table.numbers)
         scaler = scaler.woken(table)
         given = ~np.isnan(scaler.unmasked(table.numbers)[:, scaler.late]).all(axis=0)
@@ -180,7 +179,33 @@ class RowStore(Frozen):
         if len(self.rows) and (recoded or len(borrowing)):
             return store.with_scaler(scaler, store._lender(batch, scaler, borrowing)), True
         store = store if scaler.equals(self.scaler) else store.changed(scaler=scaler)
-        return store, bool(len(self.rows) and lending.any())
+        return store, has_lent
+
+    def _with_codes_for(self, batch: CheckedBatch) -> tuple["RowStore", bool]:
+        """With the batch's columns of categories; and whether old rows have borrowed in any."""
+        codes, held = batch.table.codes, self.rows
+
+        def widened(own: np.ndarray, fill: int) -> np.ndarray:
+            extra = np.full((*own.shape[:-1], codes.shape[1] - own.shape[-1]), fill)
+            return np.concatenate([own, extra], axis=-1)
+
+        given, since = (codes >= 0).any(axis=0), widened(self.coded_since, 0)
+        since[given & (since == 0)] = batch.number
+        is_old = held.batches[:, None] < since
+        values = np.where(is_old, -1, widened(held.vectors.codes, -1))
+        lending = given & is_old.any(axis=0) & ((values >= 0).sum(axis=0) < _ENOUGH_DONORS)
+        if np.array_equal(since, self.coded_since) and not lending.any():
+            return self, False
+        values, donors = np.vstack([values, codes]), np.append(held.labels, batch.labels)
+
+        def lent(rows: HeldRows) -> HeldRows:
+            own = widened(rows.vectors.codes, -1)
+            for at in np.flatnonzero(lending).tolist():
+                takers, has = rows.batches < since[at], values[:, at] >= 0
+                own[takers, at] = lent_values(rows.labels[takers], donors[has], values[has, at], at)
+            return rows.with_codes(own)
+
+        return replace(self._each(lent), coded_since=since), bool(lending.any())
 
     def rescaled(self) -> "RowStore":
         """With the scales of each class's latest rows, if they differ much from the present ones.
@@ -210,7 +235,8 @@ class RowStore(Frozen):
         renamed[np.searchsorted(old, change.categories[kept])] = kept
         pieces = np.split(renamed[places].reshape(codes.shape), np.cumsum([*map(len, parts)]))
         rows, *buffers = (part.with_codes(own) for part, own in zip(parts, pieces, strict=False))
-        store = self.changed(rows=rows, buffers=tuple(buffers))
+        since = rearranged(self.coded_since, change.coded)
+        store = self.changed(rows=rows, coded_since=since, buffers=tuple(buffers))
         sources = (change.numbers, layout.numbers), (change.coded, layout.codes)
         if all(np.array_equal(source, np.arange(was.shape[1])) for source, was in sources):
             return store
@@ -225,7 +251,7 @@ class RowStore(Frozen):
         return replace(store._each(moved), scaler=scaler)
 
     def _each(self, change: Callable[[HeldRows], HeldRows]) -> "RowStore":
-        return RowStore(self.scaler, change(self.rows), tuple(map(change, self.buffers)))
+        return replace(self, rows=change(self.rows), buffers=tuple(map(change, self.buffers)))
 
     def with_scaler(
         self, scaler: Scaler, lend: Callable[[HeldRows, np.ndarray], None] | None = None
@@ -245,17 +271,17 @@ class RowStore(Frozen):
     def _lender(
         self, batch: CheckedBatch, scaler: Scaler, columns: np.ndarray
     ) -> Callable[[HeldRows, np.ndarray], None]:
-        """Fills old rows' gaps in these late columns. Left blank, the rows would stand apart.
+        """Fills old rows' gaps in these late columns, with values that suit their other numbers.
 
-        So would they with values that don't suit their other numbers. A donor lends only its
-        deviation from what those lead one to expect.
+        A donor lends only its deviation from what those lead one to expect. Of a text, that is all.
         """
         held = np.where(self.rows.vectors.gaps, np.nan, self.scaler.numbers(self.rows.vectors))
         values = np.vstack([held[:, columns], scaler.unmasked(batch.table.numbers)[:, columns]])
         donors = np.append(self.rows.labels, batch.labels)
         both = self.rows.vectors, self.vectors(batch.table)
         others = np.vstack([own.numbers[:, ~scaler.late] for own in both])
-        slopes = slopes_within_classes(others, values, donors)
+        slopes, plain = np.zeros((others.shape[1], len(columns))), columns >= scaler.n_slots
+        slopes[:, plain] = slopes_within_classes(others, values[:, plain], donors)
         deviations = values - others @ slopes
 
         def lend(rows: HeldRows, numbers: np.ndarray) -> None:
@@ -267,14 +293,3 @@ class RowStore(Frozen):
                 )
 
         return lend
-
-
-def _with_lent_codes(rows: HeldRows, batch: CheckedBatch, lending: np.ndarray) -> HeldRows:
-    """With the batch's columns of categories, and its values in those that are new."""
-    codes = np.full((len(rows), len(lending)), -1)
-    codes[:, : rows.vectors.codes.shape[1]] = rows.vectors.codes
-    for column in np.flatnonzero(lending).tolist():
-        given = batch.table.codes[:, column] >= 0
-        values = batch.table.codes[given, column]
-        codes[:, column] = lent_values(rows.labels, batch.labels[given], values, column)
-    return rows.with_codes(codes)

@@ -22,7 +22,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Scaler": (Scaler, "kind centers spreads missing late n_slots n_rows"),
     "Vectors": (Vectors, "blocks gaps codes heights"),
     "Rows": (HeldRows, "vectors labels pseudo anchors weights trust batches positions joined"),
-    "RowStore": (RowStore, "scaler rows buffers"),
+    "RowStore": (RowStore, "scaler rows coded_since buffers"),
     "KernelSVM": (KernelSVM, "alphas biases"),
     "Consensus": (Memory, _MEMORY),
     "Published": (Published, f"{_MEMORY} assistant n_rounds admitted_at magnitudes"),
@@ -59,6 +59,7 @@ def from_format_2(tree: Tree) -> Tree:
         machine = machine.changed(alphas=np.vstack([machine["alphas"], idle]))
     fields = {name: old[name] for name in ("gamma", "temperature", "class_weights")}
     store = Record("RowStore", {"scaler": scaler, "rows": rows, "buffers": buffers})
+    store = store.changed(coded_since=np.ones(len(schema["text_columns"]), dtype=np.intp))
     learned = Record("Published" if published else "Consensus", fields)
     learned = learned.changed(store=store, machine=machine)
     if published:
@@ -145,6 +146,7 @@ def check_memory(memory: Memory, sizes: Sizes) -> None:
     require(scaler.kind in SCALINGS and 0 <= scaler.n_slots <= sizes.numbers, "the scaling")
     fit(scaler, "centers spreads missing", sizes.numbers)
     fit(scaler, "late", sizes.numbers, dtype=np.bool_)
+    fit(memory.store, "coded_since", sizes.coded, dtype=np.intp)
     fit(memory, "class_weights", sizes.classes)
     memory.with_machines(check_machine)
     if isinstance(memory, Published):
