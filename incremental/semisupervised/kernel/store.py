@@ -184,22 +184,19 @@ class RowStore(Frozen):
     def _with_codes_for(self, batch: CheckedBatch) -> tuple["RowStore", bool]:
         """With the batch's columns of categories; and whether old rows have borrowed in any."""
         codes, held = batch.table.codes, self.rows
-
-        def widened(own: np.ndarray, fill: int) -> np.ndarray:
-            extra = np.full((*own.shape[:-1], codes.shape[1] - own.shape[-1]), fill)
-            return np.concatenate([own, extra], axis=-1)
-
-        given, since = (codes >= 0).any(axis=0), widened(self.coded_since, 0)
+        added = 0, codes.shape[1] - len(self.coded_since)
+        given, since = (codes >= 0).any(axis=0), np.pad(self.coded_since, added)
         since[given & (since == 0)] = batch.number
         is_old = held.batches[:, None] < since
-        values = np.where(is_old, -1, widened(held.vectors.codes, -1))
+        values = np.pad(held.vectors.codes, ((0, 0), added), constant_values=-1)
+        values[is_old] = -1
         lending = given & is_old.any(axis=0) & ((values >= 0).sum(axis=0) < _ENOUGH_DONORS)
         if np.array_equal(since, self.coded_since) and not lending.any():
             return self, False
         values, donors = np.vstack([values, codes]), np.append(held.labels, batch.labels)
 
         def lent(rows: HeldRows) -> HeldRows:
-            own = widened(rows.vectors.codes, -1)
+            own = np.pad(rows.vectors.codes, ((0, 0), added), constant_values=-1)
             for at in np.flatnonzero(lending).tolist():
                 takers, has = rows.batches < since[at], values[:, at] >= 0
                 own[takers, at] = lent_values(rows.labels[takers], donors[has], values[has, at], at)

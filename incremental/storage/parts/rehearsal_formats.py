@@ -58,7 +58,8 @@ def from_format_2(tree: Tree) -> Tree:
     counts = category_counts(old["sketch"], whole).sum(axis=0)
     kept = commonest(whole, counts, SFLClassifier._max_categories)
     estimator = SFLClassifier(**_arguments(state["settings"]))
-    size = len(state["classes"]), whole.take_categories(kept)
+    schema = whole.take_categories(kept)
+    size = len(state["classes"]), schema
     while estimator.max_megabytes < 2 * estimator._least_megabytes(*size):
         estimator.max_megabytes *= 2
 
@@ -67,8 +68,8 @@ def from_format_2(tree: Tree) -> Tree:
     student = old["student"] and _relearned(old["student"], *rest)
     memory, columns = Memory(_relearned(old, *rest), student), state["schema"]
     if old["follower"] and estimator.short_term:
-        draw = partial(_present_draws, memory.learner, old, size[1], kept, rng)
-        recent = rehearsed_short_term(memory.learner, size[1], draw, estimator._bytes(*size), rng)
+        draw = partial(_present_draws, memory.learner, old, schema, kept, rng)
+        recent = rehearsed_short_term(memory.learner, schema, draw, estimator._bytes(*size), rng)
         memory = replace(memory, short_term=recent)
     state = state.changed(
         schema=columns.changed(
