@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 MAX_MAGNITUDE = 1e100
@@ -33,8 +34,8 @@ class Table:
     """This many of the numbers, the first, are slots: they hold text or a wide sparse matrix as
     vectors of length 1. They have no gaps, and their scale is known in advance."""
     strings: Mapping[int, NDArray[np.object_]] = field(default_factory=dict)
-    """By its position in the schema, the (n,) cleaned cells of each column of categories or free
-    text, whether or not they have a code. None is a gap. No model stores these."""
+    """By its position in the schema, the (n,) cleaned cells of each column of `codes` in turn, and
+    then of each free text. None is a gap. No model stores these."""
 
     @classmethod
     def of_numbers(cls, numbers: NDArray) -> "Table":
@@ -68,6 +69,14 @@ class Table:
         for cells in self.strings.values() if self.n_slots else ():
             characters += [len(cell or "") for cell in cells]
         return np.round(2 * np.log2(1 + characters))
+
+    @property
+    def n_unknown(self) -> NDArray[np.intp]:
+        """(n,) A row's values that are none of their column's categories, if it has any."""
+        counts, strings = np.zeros(len(self), dtype=np.intp), list(self.strings.values())
+        for column in np.unique(self.category_columns).tolist() if strings else ():
+            counts += (self.codes[:, column] < 0) & pd.notna(strings[column])
+        return counts
 
     def one_hot(self) -> NDArray[np.float64]:
         """(n, K) A gap is all zeros."""

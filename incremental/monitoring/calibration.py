@@ -12,6 +12,8 @@ SCORES_KEPT = 1000
 """These fix the share of known rows over 0.95 to within about a point."""
 SCORES_A_BATCH = 250
 """So that no one batch is the whole record."""
+VOTE_WOBBLE = 0.03
+"""Of a vote from 0 to 1."""
 
 
 def conformal_rank(scores: NDArray, known: NDArray) -> NDArray[np.float64]:
@@ -28,6 +30,14 @@ def conformal_rank(scores: NDArray, known: NDArray) -> NDArray[np.float64]:
     span = float(values[-1] - values[0]) or 1.0
     below, above = np.maximum(values[0] - scores, 0), np.maximum(scores - values[-1], 0)
     return np.asarray(1 - (1 - ranks / (1 + below / span)) / (1 + above / span))
+
+
+def blurred(known: NDArray, wobble: float) -> NDArray[np.float64]:
+    """With fixed noise, as large as the `wobble` that a batch gives a row's score.
+
+    Where many rows are alike, that would otherwise lift them all past their own earlier scores.
+    """
+    return np.asarray(known + wobble * np.random.default_rng(0).standard_normal(known.shape))
 
 
 def transported(scores: NDArray, before: NDArray, after: NDArray) -> NDArray[np.float64]:
@@ -72,4 +82,4 @@ class Calibration:
         return Calibration(np.concatenate([self.scores, scores])[-SCORES_KEPT:])
 
     def novelty(self, scores: NDArray) -> NDArray[np.float64]:
-        return conformal_rank(scores, self.scores)
+        return conformal_rank(scores, blurred(self.scores, VOTE_WOBBLE))

@@ -14,7 +14,7 @@ from incremental.rehearsal.density import Density
 from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.gaps import Imputer
 from incremental.rehearsal.network import Network
-from incremental.rehearsal.novelty import Reference, strangeness
+from incremental.rehearsal.novelty import UNKNOWN_VALUE, Reference, strangeness
 from incremental.rehearsal.pooling import Pool, pooled_logs, softened
 from incremental.rehearsal.sketch import Sketch
 
@@ -136,7 +136,8 @@ class Learner:
 
     def scores(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
         """(3, n) As a `Reference` keeps them."""
-        return np.vstack([self.strangeness(opinions), table.text_lengths])
+        distance, doubt = self.strangeness(opinions)
+        return np.array([distance + UNKNOWN_VALUE * table.n_unknown, doubt, table.text_lengths])
 
     def novelty(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
         return self.reference.novelty(self.scores(table, opinions))

@@ -5,10 +5,20 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from incremental.monitoring.calibration import SCORES_KEPT, conformal_rank, scores_due, transported
+from incremental.monitoring.calibration import (
+    SCORES_KEPT,
+    blurred,
+    conformal_rank,
+    scores_due,
+    transported,
+)
 
 DOUBT_WEIGHT, ON_A_BORDER = 2.0, 0.2
 """Doubt's p-value is raised by the latter, since ordinary rows too may lie between two classes."""
+UNKNOWN_VALUE = 9.0
+"""In nats of distance, as for a chance of one in 8,000. The density takes it for a gap."""
+WOBBLE = 0.15
+"""In nats, of either score."""
 ALIKE = 1 / 4
 """The share of the rows that a score is ranked among. Without text all lengths tie, at 0."""
 
@@ -82,6 +92,6 @@ class Reference:
         return Reference(self.scores, places[self.classes])[places[self.classes] >= 0]
 
     def novelty(self, scores: NDArray) -> NDArray[np.float64]:
-        known = self.scores
+        known = np.vstack([blurred(self.scores[:2], WOBBLE), self.scores[2]])
         both = combined(*ranks_by_length(np.hstack([known, scores]), known))
         return conformal_rank(both[len(self) :], both[: len(self)])

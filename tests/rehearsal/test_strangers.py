@@ -157,3 +157,34 @@ def test_doubt_is_the_odds_against_the_predicted_class():
     top = model.predict_proba(X[400:]).max(axis=1)
     doubt = distance_and_doubt(model, X[400:])[1]
     np.testing.assert_allclose(doubt, np.log((1 - top) / top), rtol=0.03, atol=0.03)
+
+
+def test_a_value_that_its_column_never_had_is_strange_and_a_gap_is_not():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.choice(list("abcd"), (900, 4))).add_prefix("c")
+    model = SFLClassifier(random_state=0).fit(X[:700], X.c0[:700] < "c")
+    assert np.mean(model.novelty(X[700:].assign(c3="z")) > 0.95) > 0.95
+    assert np.mean(model.novelty(X[700:].assign(c3=None)) > 0.95) < 0.1
+
+
+def test_unknown_values_are_usual_in_a_column_that_keeps_bringing_them():
+    rng = np.random.default_rng(0)
+    X, y = make_blobs(4000, 3, random_state=0)
+    X = pd.DataFrame(X).add_prefix("x").assign(shop=[f"s{k}" for k in rng.zipf(1.3, len(y))])
+    model = SFLClassifier(max_epochs=1, random_state=0)
+    for rows in np.split(np.arange(3000), 6):
+        model.partial_fit(X.iloc[rows], y[rows])
+    is_new = ~X.shop[3000:].isin(X.shop[:3000])
+    assert np.mean(model.novelty(X[3000:])[is_new] > 0.95) < 0.2
+
+
+@pytest.mark.parametrize("make", [SFLClassifier, SFLClassifier.paper])
+def test_the_commonest_of_a_few_distinct_rows_is_no_stranger(make):
+    """Equal rows are flagged all or none, so the second commonest, at 15%, may be."""
+    for seed in range(6):
+        rng, model = np.random.default_rng(seed), make(max_epochs=5, random_state=seed)
+        flags = rng.random((2000, 2)) < [0.85, 0.98]
+        y = rng.random(len(flags)) < np.where(flags[:, 0], 0.45, 0.6)
+        for rows in np.split(np.arange(len(y)), 5):
+            report = model.partial_fit(np.where(flags[rows], "yes", "no"), y[rows]).history_[-1]
+            assert (report.stranger_share or 0) < 0.25

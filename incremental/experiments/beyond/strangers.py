@@ -19,8 +19,8 @@ LENGTHS = "short", "middling", "long"
 def distance_and_doubt(model: SFLClassifier, X: pd.DataFrame) -> NDArray[np.float64]:
     """(2, n) The two scores that `novelty` combines."""
     state = model._fitted()
-    learner = state.learned.learner
-    return learner.strangeness(learner.opinions(model._read(state, X)))
+    learner, table = state.learned.learner, model._read(state, X)
+    return learner.scores(table, learner.opinions(table))[:2]
 
 
 def nearest_row_distances(train: Batch, test: Batch) -> NDArray[np.float64]:
