@@ -94,17 +94,18 @@ class Encoding:
         codes[rows, self.category_columns[categories]] = categories
         return replace(like, numbers=np.hstack([slots, self.numbers(vectors)]), codes=codes)
 
-    def realized(self, blurred: NDArray, rng: np.random.Generator) -> NDArray[np.float32]:
-        """Vectors that rows could have, from ones with chances in place of their indicators."""
-        vectors, p = blurred.copy(), self.n_numbers
+    def realized(self, means: NDArray, noise: NDArray, rng: np.random.Generator) -> NDArray:
+        """Vectors that rows could have, from clusters' means and noise for their numbers."""
+        vectors, p = means.copy(), self.n_numbers
+        vectors[:, :p] += noise
         groups = np.append(self.category_columns, -1 - np.arange(len(self.gappy)))
         order = np.argsort(groups, kind="stable")
         _, firsts, group = np.unique(groups[order], return_index=True, return_inverse=True)
-        chances = blurred[:, p + order]
+        chances = means[:, p + order]
         before = np.cumsum(chances, axis=1) - chances
         lots = (before[:, firsts] + rng.random((len(vectors), len(firsts)), np.float32))[:, group]
         vectors[:, p + order] = (before <= lots) & (lots < before + chances)
-        vectors[:, self.plain] = self.scales.snapped(vectors[:, self.plain])
+        vectors[:, self.plain] = self.scales.snapped(vectors[:, self.plain], noise[:, self.plain])
         vectors[:, self.n_slots + self.gappy] *= 1 - vectors[:, self.flags]
         return vectors
 

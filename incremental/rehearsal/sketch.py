@@ -210,15 +210,14 @@ class Sketch:
         due = np.union1d(labels, np.flatnonzero(self.n_clusters > most))
         return self.with_classes(map(updated, due.tolist()), rank)
 
-    def draw(self, labels: NDArray, rng: np.random.Generator) -> NDArray[np.float32]:
-        """(n, width) For each label a vector, with chances in place of its indicators."""
-        vectors = np.empty((len(labels), self.means.shape[1]), dtype=np.float32)
+    def draw(self, labels: NDArray, rng: np.random.Generator) -> tuple[NDArray, NDArray]:
+        """For each label, a cluster's mean (n, width), and noise for its numbers (n, p)."""
+        means = np.empty((len(labels), self.means.shape[1]), dtype=np.float32)
         noise = np.empty((len(labels), p := self.variances.shape[1]), dtype=np.float32)
         for k, n in zip(*np.unique(labels, return_counts=True), strict=True):
-            vectors[labels == k], noise[labels == k] = drawn(self[k], n, rng)
+            means[labels == k], noise[labels == k] = drawn(self[k], n, rng)
         own, lent = noise_shares(self.class_rows[labels, None].astype("f"), p)
-        vectors[:, :p] += np.sqrt(own) * noise + np.sqrt(lent) * rng.permutation(noise)
-        return vectors
+        return means, np.sqrt(own) * noise + np.sqrt(lent) * rng.permutation(noise)
 
     def faded(self, kept: NDArray) -> "Sketch":
         """As if each row so far had counted for this share (C,) of a row."""

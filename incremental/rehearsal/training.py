@@ -77,9 +77,9 @@ def rows_like(
     sketch: Sketch, encoding: Encoding, labels: NDArray, rng: np.random.Generator
 ) -> Rows:
     """A drawn row of each of these classes."""
-    vectors, bare = sketch.draw(labels, rng), sketch.class_rows[labels] < LEAST_ROWS
-    vectors[bare, encoding.plain] = rng.normal(vectors[bare, encoding.plain], BARE_SPREAD)
-    return Rows(encoding.realized(vectors, rng), labels, np.ones(len(labels)))
+    (means, noise), bare = sketch.draw(labels, rng), sketch.class_rows[labels] < LEAST_ROWS
+    noise[bare, encoding.plain] = rng.normal(noise[bare, encoding.plain], BARE_SPREAD)
+    return Rows(encoding.realized(means, noise, rng), labels, np.ones(len(labels)))
 
 
 def rehearsed(

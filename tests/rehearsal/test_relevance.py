@@ -31,8 +31,8 @@ def noted(topics=0):
     return X.assign(note=[" ".join(f"w{word}" for word in own) for own in drawn.T])
 
 
-def learned(rows, labels):
-    return SFLClassifier(text_features=["note"], random_state=0).fit(rows, labels)
+def learned(rows, labels, seed=0):
+    return SFLClassifier(text_features=["note"], random_state=seed).fit(rows, labels)
 
 
 def length(model):
@@ -115,10 +115,14 @@ def test_the_share_of_two_slots_beside_one_number(explained, share):
 
 
 def test_an_idle_note_costs_little():
-    rows, without = noted(), SFLClassifier(random_state=0).fit(X[::2], y[::2])
-    model = learned(rows[::2], y[::2])
-    assert model.score(rows[1::2], y[1::2]) >= without.score(X[1::2], y[1::2]) - 0.03
-    assert length(model) < SLOT_LENGTH / 3
+    """Over several seeds, since on 89 rows one seed's cost varies by three points."""
+    rows, costs = noted(), []
+    for seed in range(8):
+        without = SFLClassifier(random_state=seed).fit(X[::2], y[::2])
+        model = learned(rows[::2], y[::2], seed)
+        costs.append(without.score(X[1::2], y[1::2]) - model.score(rows[1::2], y[1::2]))
+        assert length(model) < SLOT_LENGTH / 3
+    assert np.mean(costs) <= 0.025
 
 
 @pytest.mark.parametrize("telling", [0, 0.3])

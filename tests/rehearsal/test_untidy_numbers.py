@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
+from incremental import SFLClassifier
 from incremental.rehearsal.coordinates import share_at
 from incremental.rehearsal.scales import Scales
 from incremental.rehearsal.sketch import Sketch
@@ -152,3 +153,17 @@ def test_a_site_that_never_had_a_column_is_not_taken_to_have_had_its_code():
 def test_a_site_that_mostly_has_a_code_is_not_in_other_units(their_rate):
     ours, theirs = coded({0: 0.9, 1: 0.9}, 0), coded({10: their_rate, 11: their_rate}, 1)
     assert learned(ours).merge(learned(theirs)).score(*coded({0: 0.9, 1: 0.9}, 2)) > 0.9
+
+
+def test_a_late_class_keeps_a_whole_number_that_no_earlier_one_had():
+    """Its drawn rows must not take the nearest value of the earlier classes."""
+    rng, model = np.random.default_rng(0), SFLClassifier(random_state=0)
+
+    def rows(level, n):
+        return np.column_stack([np.full(n, level), rng.normal(size=(n, 2))])
+
+    levels = [0, 3, 1, 2, 4, 5]
+    for level, n in zip(levels, [150, 150, 150, 150, 100, 100], strict=True):
+        model.partial_fit(rows(level, n), np.full(n, level))
+    for level in levels:
+        assert np.mean(model.predict(rows(level, 50)) == level) > 0.95
