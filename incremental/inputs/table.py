@@ -71,12 +71,12 @@ class Table:
         return np.round(2 * np.log2(1 + characters))
 
     @property
-    def n_unknown(self) -> NDArray[np.intp]:
-        """(n,) A row's values that are none of their column's categories, if it has any."""
-        counts, strings = np.zeros(len(self), dtype=np.intp), list(self.strings.values())
-        for column in np.unique(self.category_columns).tolist() if strings else ():
-            counts += (self.codes[:, column] < 0) & pd.notna(strings[column])
-        return counts
+    def unknown(self) -> NDArray[np.bool_]:
+        """(n, q) The cells that have a value, but none of their column's categories."""
+        given = np.zeros(self.codes.shape, dtype=bool)
+        for column, cells in zip(given.T, self.strings.values(), strict=False):
+            column[:] = pd.notna(cells)
+        return given & (self.codes < 0)
 
     def one_hot(self) -> NDArray[np.float64]:
         """(n, K) A gap is all zeros."""

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+from incremental.inputs.arrays import ratio
 from incremental.inputs.frozen import Frozen
 from incremental.inputs.table import Table
 from incremental.rehearsal.counts import Tally
@@ -14,7 +15,7 @@ from incremental.rehearsal.density import Density
 from incremental.rehearsal.encoding import Encoding
 from incremental.rehearsal.gaps import Imputer
 from incremental.rehearsal.network import Network
-from incremental.rehearsal.novelty import UNKNOWN_VALUE, Reference, strangeness
+from incremental.rehearsal.novelty import Reference, strangeness, unknown_surprise
 from incremental.rehearsal.pooling import Pool, pooled_logs, softened
 from incremental.rehearsal.sketch import Sketch
 
@@ -48,6 +49,12 @@ class Summary(Frozen):
     @cached_property
     def imputer(self) -> Imputer:
         return Imputer.of(self.sketch, self.encoding)
+
+    @cached_property
+    def category_shares(self) -> NDArray[np.float64]:
+        """(K,) Of all rows."""
+        indicators = self.sketch.means[:, self.encoding.n_numbers : self.encoding.flags.start]
+        return ratio(self.sketch.rows @ indicators, self.sketch.rows.sum())
 
 
 class Opinions(NamedTuple):
@@ -137,7 +144,10 @@ class Learner:
     def scores(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
         """(3, n) As a `Reference` keeps them."""
         distance, doubt = self.strangeness(opinions)
-        return np.array([distance + UNKNOWN_VALUE * table.n_unknown, doubt, table.text_lengths])
+        if (unknown := table.unknown).any():
+            shares = self.summary.category_shares
+            distance += unknown_surprise(unknown, shares, self.encoding.category_columns)
+        return np.array([distance, doubt, table.text_lengths])
 
     def novelty(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
         return self.reference.novelty(self.scores(table, opinions))

@@ -15,8 +15,8 @@ from incremental.monitoring.calibration import (
 
 DOUBT_WEIGHT, ON_A_BORDER = 2.0, 0.2
 """Doubt's p-value is raised by the latter, since ordinary rows too may lie between two classes."""
-UNKNOWN_VALUE = 9.0
-"""In nats of distance, as for a chance of one in 8,000. The density takes it for a gap."""
+LEAST_CHANCE = 1e-3
+"""Of a value that is none of its column's categories."""
 WOBBLE = 0.15
 """In nats, of either score."""
 ALIKE = 1 / 4
@@ -28,6 +28,15 @@ def strangeness(likelihoods: NDArray, opinion: NDArray) -> NDArray[np.float64]:
     ordered = np.sort(opinion, axis=1)
     doubt = np.logaddexp.reduce(ordered[:, :-1], axis=1) - ordered[:, -1]
     return np.array([-likelihoods.max(axis=1), np.maximum(doubt, -1e3)])
+
+
+def unknown_surprise(unknown: NDArray, shares: NDArray, columns: NDArray) -> NDArray[np.float64]:
+    """(n,) Minus the log chance of a row's `unknown` (n, q) values, which the density leaves out.
+
+    Each has what the categories of its column leave over, from their `shares` and `columns` (K,).
+    """
+    left_over = 1 - np.bincount(columns, shares, unknown.shape[1])
+    return np.asarray(unknown @ -np.log(left_over.clip(LEAST_CHANCE)))
 
 
 def combined(distance: NDArray, doubt: NDArray) -> NDArray[np.float64]:

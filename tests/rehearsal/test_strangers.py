@@ -16,6 +16,7 @@ from incremental.rehearsal.novelty import (
     combined,
     ranks_by_length,
     strangeness,
+    unknown_surprise,
 )
 from tests.estimators import fruit
 
@@ -25,6 +26,12 @@ KNOWN = "apple", "cherry", "lemon"
 def test_strangeness_by_hand():
     found = strangeness(np.array([[-3.0, -9, -8]]), np.log([[1, 0.1, 0.2]]))
     np.testing.assert_allclose(found, [[3], [np.log(0.3)]])
+
+
+def test_an_unknown_value_has_the_chance_that_its_columns_categories_leave():
+    unknown, shares = np.array([[0, 0], [1, 0], [1, 1]], bool), np.array([0.5, 0.25, 0.6, 0.4])
+    found = unknown_surprise(unknown, shares, np.array([0, 0, 1, 1]))
+    np.testing.assert_allclose(found, np.log([1, 4, 4000]))
 
 
 def test_ranks_combine_by_fishers_method():
