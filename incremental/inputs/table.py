@@ -73,10 +73,10 @@ class Table:
     @property
     def unknown(self) -> NDArray[np.bool_]:
         """(n, q) The cells that have a value, but none of their column's categories."""
-        given = np.zeros(self.codes.shape, dtype=bool)
-        for column, cells in zip(given.T, self.strings.values(), strict=False):
-            column[:] = pd.notna(cells)
-        return given & (self.codes < 0)
+        unknown, strings = self.codes < 0, list(self.strings.values())
+        for column in np.flatnonzero(unknown.any(axis=0)):
+            unknown[:, column] &= pd.notna(strings[column]) if strings else False
+        return unknown
 
     def one_hot(self) -> NDArray[np.float64]:
         """(n, K) A gap is all zeros."""

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import medians, rearranged
@@ -77,7 +76,7 @@ class Bins:
             common[j, free] = codes[np.argsort(-counts, kind="stable")[: len(free)]]
         return Bins(center, unit, common, unset)
 
-    def of(self, table: Table, schema: Schema) -> NDArray[np.int8]:
+    def of(self, table: Table) -> NDArray[np.int8]:
         """(n, p + q) The bin of each cell."""
         units = table.numbers[:, table.n_slots :] - self.center
         bare = self.unit == 0
@@ -87,8 +86,7 @@ class Bins:
         of_numbers = _BINS.take(units.astype(np.int8) + np.int8(STEPS[-1]))
         matches = (table.codes[..., None] == self.common) & (self.common >= 0)
         of_codes = np.where(matches.any(axis=2), matches.argmax(axis=2), OTHER)
-        for j in np.flatnonzero((table.codes < 0).any(axis=0)):  # a rare value has no code either
-            of_codes[pd.isna(table.strings[schema.coded_columns[j]]), j] = GAP
+        of_codes[(table.codes < 0) & ~table.unknown] = GAP
         return np.hstack([of_numbers, of_codes], dtype=np.int8)
 
     def tails(self, shares: NDArray) -> NDArray[np.float64]:

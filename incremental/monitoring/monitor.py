@@ -101,7 +101,7 @@ class Monitor:
             table = batch.table if len(rows) == len(labels) else batch.table[rows]
             bins, d = bins.fitted(table), bins.n_columns
             places = labels[rows, None] * N_BINS * d + np.arange(d)
-            places += bins.of(table, batch.schema) * np.int32(d)
+            places += bins.of(table) * np.int32(d)
             np.add.at(histograms.reshape(-1), places.ravel(), np.uint16(1))
         window = Window(histograms, errors, self.window.totals + totals)
         return replace(self, bins=bins, window=window)
