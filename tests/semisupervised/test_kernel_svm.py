@@ -112,7 +112,7 @@ def test_codes_have_the_dot_products_of_one_hot_columns():
     rng = np.random.default_rng(0)
     numbers, heights = rng.normal(size=(9, 2)), rng.uniform(size=9)
     codes = np.column_stack([rng.choice([-1, 0, 1], 9), rng.choice([-1, 2, 3], 9)])
-    vectors = Vectors((numbers[:4], numbers[4:]), numbers > 9, codes, heights)
+    vectors = Vectors((numbers[:4], numbers[4:]), numbers > 9, codes, heights, np.ones(4))
     plain = np.hstack([numbers, (codes[:, :, None] == np.arange(4)).sum(1) * heights[:, None]])
     chosen = np.arange(9) % 3 > 0
     assert vectors.dots(vectors, chosen) == pytest.approx(plain @ plain[chosen].T)

@@ -48,13 +48,15 @@ def variants(memory: Memory, rules: step.Rules) -> dict[str, Memory]:
         biases = share * ours.biases + (1 - share) * alone.biases
         return replace(revised, machine=KernelSVM(alphas, biases))
 
-    poll = without()
+    poll, once = without(), np.ones_like(memory.rows.vectors.weights)
+    unweighted = replace(memory, store=memory.store.weighted(once))
     default, cheap, vetoed = fitted(poll), fitted(poll, DISCOUNT), poll.weights["svm"] >= VETO
     return {
         "labels only": memory,
         "default": default,
         **{f"no {view}": fitted(without(view)) for view in rules.views},
         "no views": fitted(without(*rules.views)),
+        "no column weights": step.revise(unweighted, 0, rules).memory,
         "equal weights": fitted(pool(memory.rows, opinions, dict.fromkeys(PRIOR, 1e9))),
         "equal costs": fitted(poll, by_lead=False),
         "with a discount": cheap,

@@ -29,7 +29,8 @@ class SemiSupervisedSVC(KernelClassifier[Memory]):
     C : float
         The cost of a labeled row inside the margin. `sample_weight` multiplies it.
     gamma : float or "auto"
-        1 / 2σ² of the RBF kernel. "auto" takes it from the labeled rows.
+        1 / 2σ² of the RBF kernel. "auto" takes it from the labeled rows and, with
+        `scaling="auto"` and no `window`, weights the columns by how far the classes differ in them.
     class_weight : None, "balanced" or dict
         With None, the classes count by their shares of the labels, and one that is absent keeps
         the share that it had. "balanced" makes them count alike, which favors mean recall over
@@ -109,6 +110,7 @@ class SemiSupervisedSVC(KernelClassifier[Memory]):
         return outcome.memory, SVMReport(**batch_facts(batch), **facts)
 
     def _renewed(self, memory: Memory) -> Memory:
+        memory = step.weighted(memory, self._rules)
         return step.revise(memory, int(memory.rows.batches.max()), self._rules).memory
 
     def _reconfigured(self, memory: Memory, changed: set[str]) -> Memory:

@@ -11,7 +11,7 @@ import numpy as np
 
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
-from incremental.semisupervised.consensus import balance, budget, window
+from incremental.semisupervised.consensus import balance, budget, weighting, window
 from incremental.semisupervised.consensus.poll import Poll, opinions, pool
 from incremental.semisupervised.kernel import probabilities
 from incremental.semisupervised.kernel.kernels import squared_distances
@@ -107,7 +107,20 @@ def with_labels(memory: Memory, batch: CheckedBatch, which: np.ndarray, rules: R
     if rules.window:
         memory = with_window(memory, rules.window)
     memory = memory if first else replace(memory, store=memory.store.rescaled())
+    memory = weighted(memory, rules)
     return memory if batch.is_labeled else memory.with_gamma(rules.gamma, bool(rules.window))
+
+
+def weighted(memory: Memory, rules: Rules) -> Memory:
+    """With the columns weighted by what the anchors show. Refit afterward.
+
+    A user's own γ or scaling is meant for the columns as they are, and a drift changes which tell.
+    """
+    store, weights = memory.store, np.ones(len(memory.rows.vectors.weights))
+    if rules.gamma == store.scaler.kind == "auto" and not rules.window:
+        anchors = memory.rows[memory.rows.anchors]
+        weights = weighting.fitted_weights(anchors.vectors, anchors.labels, store.scaler.n_slots)
+    return replace(memory, store=store.weighted(weights))
 
 
 def screened(memory: Memory, batch: CheckedBatch, which: np.ndarray) -> tuple[Memory, str | None]:
@@ -177,7 +190,8 @@ def ask_views(
     """What the SVM of the anchors, and each view, makes of every row held."""
     scores = memory.held_scores(slice(None))
     scores[memory.rows.anchors] = held_out
-    return opinions(memory.rows, memory.store.dots, scores, views)
+    # The views go without weights, which the labels that test them have shaped.
+    return opinions(memory.rows, memory.store.plain_dots, scores, views)
 
 
 def relabeled(memory: Memory, poll: Poll, number: int) -> Memory:

@@ -8,12 +8,13 @@ from typing import Self
 
 import numpy as np
 
+from incremental.inputs.arrays import rearranged
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.frozen import Frozen
 from incremental.inputs.labels import UNLABELED
 from incremental.semisupervised.kernel.kernels import dot_products, squared_lengths
 
-_BLOCK_VALUES = 2**19  # larger blocks are slow to copy, and smaller ones to multiply
+_BLOCK_VALUES = 2**20  # larger blocks are slow to copy, and smaller ones to multiply
 _COPY_COST = 4  # a few dot products with a row take about as long as copying it
 
 
@@ -29,6 +30,24 @@ class Vectors(Frozen):
     """As a table's. Two rows' one-hot parts overlap wherever their codes match."""
     heights: np.ndarray
     """Of each row's one-hot entries: 1, unless the row was brought to unit length."""
+    weights: np.ndarray
+    """(p + q,) How often each column counts in a dot product: a whole number, for categories.
+    The `blocks` have been multiplied by their roots."""
+
+    @property
+    def number_weights(self) -> np.ndarray:
+        return self.weights[: self.gaps.shape[1]]
+
+    @property
+    def code_weights(self) -> np.ndarray:
+        return self.weights[self.gaps.shape[1] :]
+
+    def weighted(self, weights: np.ndarray) -> "Vectors":
+        """With these in place of its own."""
+        if np.array_equal(weights, self.weights):
+            return self
+        factors = np.sqrt(weights / self.weights)[: self.gaps.shape[1]]
+        return replace(self, blocks=tuple(b * factors for b in self.blocks), weights=weights)
 
     @property
     def numbers(self) -> np.ndarray:
@@ -38,24 +57,26 @@ class Vectors(Frozen):
     def lengths(self) -> np.ndarray:
         """Squared. A model that only predicts needs these, and never all the dot products."""
         of_numbers = np.concatenate([squared_lengths(block) for block in self.blocks])
-        return np.asarray(of_numbers + self.heights**2 * (self.codes >= 0).sum(axis=1))
+        return np.asarray(of_numbers + self.heights**2 * ((self.codes >= 0) @ self.code_weights))
 
     def written_out(self) -> np.ndarray:
         """As a plain matrix, with a column for each category that these rows have."""
         hot = [codes[:, None] == np.unique(codes[codes >= 0]) for codes in self.codes.T]
-        return np.hstack([self.numbers, *(part * self.heights[:, None] for part in hot)])
+        heights = np.outer(np.sqrt(self.code_weights), self.heights)[..., None]
+        return np.hstack([self.numbers, *map(np.multiply, hot, heights)])
 
     def dots(self, others: "Vectors", chosen: np.ndarray | None = None) -> np.ndarray:
         """Equation 1, with a row for each of these and a column for each other, or each chosen."""
         chosen = np.ones(len(others), dtype=bool) if chosen is None else chosen
         numbers, dots = self.numbers, np.empty((len(self), chosen.sum()))
         np.concatenate([_dots_with(numbers, *part) for part in others._masked(chosen)], 1, out=dots)
-        if n_coded := self.codes.shape[1]:
-            matches = np.zeros(dots.shape, dtype=np.min_scalar_type(n_coded))
+        if total := int(self.code_weights.sum()):
+            weights = self.code_weights.astype(np.min_scalar_type(total))
+            matches = np.zeros(dots.shape, dtype=weights.dtype)
             ours = np.where(self.codes < 0, -2, self.codes).T.astype(np.int32)  # gaps don't match
             theirs = others.codes[chosen].T.astype(np.int32, order="C")
-            for own, other in zip(ours, theirs, strict=True):
-                matches += own[:, None] == other
+            for own, other, weight in zip(ours, theirs, weights, strict=True):
+                matches += weight * (own[:, None] == other)
             dots += matches * self.heights[:, None] * others.heights[chosen]
         return dots
 
@@ -65,13 +86,15 @@ class Vectors(Frozen):
     def __getitem__(self, chosen: np.ndarray) -> "Vectors":
         """The rows of a mask."""
         blocks = _packed(b if mask.all() else b[mask] for b, mask in self._masked(chosen))
-        some = Vectors(blocks, self.gaps[chosen], self.codes[chosen], self.heights[chosen])
+        parts = self.gaps[chosen], self.codes[chosen], self.heights[chosen]
+        some = Vectors(blocks, *parts, self.weights)
         vars(some)["lengths"] = self.lengths[chosen]
         return some
 
     def __add__(self, other: "Vectors") -> "Vectors":
         pairs = (self.gaps, other.gaps), (self.codes, other.codes), (self.heights, other.heights)
-        both = Vectors(_packed([*self.blocks, *other.blocks]), *map(np.concatenate, pairs))
+        gaps, codes, heights = map(np.concatenate, pairs)
+        both = Vectors(_packed([*self.blocks, *other.blocks]), gaps, codes, heights, self.weights)
         vars(both)["lengths"] = np.append(self.lengths, other.lengths)
         return both
 
@@ -138,8 +161,11 @@ class HeldRows:
             joined=numbers * known,
         )
 
-    def with_codes(self, codes: np.ndarray) -> Self:
-        return replace(self, vectors=replace(self.vectors, codes=codes))
+    def with_codes(self, codes: np.ndarray, source: np.ndarray) -> Self:
+        """Their column j was column `source[j]`, or is new if that is −1."""
+        old = self.vectors
+        weights = np.append(old.number_weights, rearranged(old.code_weights, source, fill=1))
+        return replace(self, vectors=replace(old, codes=codes, weights=weights))
 
     def __len__(self) -> int:
         return len(self.labels)

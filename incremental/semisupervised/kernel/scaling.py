@@ -198,12 +198,13 @@ class Scaler:
             lengths = np.sqrt(squared_lengths(whole))
             heights = 1 / np.where(lengths > 0, lengths, 1)
             numbers = unit_length(whole)[:, : numbers.shape[1]]
-        return Vectors((np.ascontiguousarray(numbers),), gaps, codes, heights)
+        weights = np.ones(numbers.shape[1] + codes.shape[1])
+        return Vectors((np.ascontiguousarray(numbers),), gaps, codes, heights, weights)
 
     def numbers(self, vectors: Vectors) -> np.ndarray:
         """Undo the scaling. A gap is NaN again, unless a late column has lent it a value."""
         if self.kind == "auto":
-            numbers = np.sinh(vectors.numbers / _LINEAR_UP_TO)
+            numbers = np.sinh(vectors.numbers / (_LINEAR_UP_TO * np.sqrt(vectors.number_weights)))
             numbers *= _LINEAR_UP_TO * self.spreads
             numbers += self.centers
         else:

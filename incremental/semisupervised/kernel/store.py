@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import repeat
 from typing import Any, TypeVar
 
 import numpy as np
@@ -50,6 +51,11 @@ class RowStore(Frozen):
     def dots(self) -> np.ndarray:
         """Equation 1 for all pairs of `rows`."""
         return self.rows.vectors.dots(self.rows.vectors)
+
+    @property
+    def plain_dots(self) -> np.ndarray:
+        """The same if every column counted once."""
+        return self.weighted(np.ones(len(self.rows.vectors.weights))).dots
 
     @property
     def lengths(self) -> np.ndarray:
@@ -129,6 +135,10 @@ class RowStore(Frozen):
         return np.asarray(ends + 1e-9 * np.abs(ends) * [[-1], [1]])
 
     def vectors(self, table: Table) -> Vectors:
+        """Scaled and weighted as the held rows are."""
+        return self._scaled(table).weighted(self.rows.vectors.weights)
+
+    def _scaled(self, table: Table) -> Vectors:
         """A gap in a late column takes the value of the row that is nearest in the other columns.
 
         The column's center may be a value of no class, or of the wrong one.
@@ -194,13 +204,14 @@ class RowStore(Frozen):
         if np.array_equal(since, self.coded_since) and not lending.any():
             return self, False
         values, donors = np.vstack([values, codes]), np.append(held.labels, batch.labels)
+        source = np.pad(np.arange(len(self.coded_since)), added, constant_values=-1)
 
         def lent(rows: HeldRows) -> HeldRows:
             own = np.pad(rows.vectors.codes, ((0, 0), added), constant_values=-1)
             for at in np.flatnonzero(lending).tolist():
                 takers, has = rows.batches < since[at], values[:, at] >= 0
                 own[takers, at] = lent_values(rows.labels[takers], donors[has], values[has, at], at)
-            return rows.with_codes(own)
+            return rows.with_codes(own, source)
 
         return replace(self._each(lent), coded_since=since), bool(lending.any())
 
@@ -231,7 +242,7 @@ class RowStore(Frozen):
         kept = np.flatnonzero(np.isin(change.categories, old[old >= 0]))
         renamed[np.searchsorted(old, change.categories[kept])] = kept
         pieces = np.split(renamed[places].reshape(codes.shape), np.cumsum([*map(len, parts)]))
-        rows, *buffers = (part.with_codes(own) for part, own in zip(parts, pieces, strict=False))
+        rows, *buffers = map(HeldRows.with_codes, parts, pieces, repeat(change.coded))
         since = rearranged(self.coded_since, change.coded)
         store = self.changed(rows=rows, coded_since=since, buffers=tuple(buffers))
         sources = (change.numbers, layout.numbers), (change.coded, layout.codes)
@@ -245,7 +256,15 @@ class RowStore(Frozen):
                 rows, vectors=replace(scaler.vectors(numbers, rows.vectors.codes), gaps=gaps)
             )
 
-        return replace(store._each(moved), scaler=scaler)
+        of_numbers = rearranged(rows.vectors.number_weights, change.numbers, fill=1)
+        weights = np.append(of_numbers, rows.vectors.code_weights)
+        return replace(store._each(moved), scaler=scaler).weighted(weights)
+
+    def weighted(self, weights: np.ndarray) -> "RowStore":
+        """With these weights on the columns. Refit afterward, if they are new."""
+        if np.array_equal(weights, self.rows.vectors.weights):
+            return self
+        return self._each(lambda rows: replace(rows, vectors=rows.vectors.weighted(weights)))
 
     def _each(self, change: Callable[[HeldRows], HeldRows]) -> "RowStore":
         return replace(self, rows=change(self.rows), buffers=tuple(map(change, self.buffers)))
@@ -260,7 +279,7 @@ class RowStore(Frozen):
             gaps = rows.vectors.gaps | np.isnan(scaler.unmasked(numbers))
             if lend:
                 lend(rows, numbers)
-            vectors = scaler.vectors(numbers, rows.vectors.codes)
+            vectors = scaler.vectors(numbers, rows.vectors.codes).weighted(rows.vectors.weights)
             return replace(rows, vectors=replace(vectors, gaps=gaps))
 
         return replace(self._each(scaled), scaler=scaler)

@@ -20,7 +20,7 @@ _MEMORY = "store gamma machine temperature class_weights"
 
 RECORDS: dict[str, tuple[type, str]] = {
     "Scaler": (Scaler, "kind centers spreads missing late n_slots n_rows"),
-    "Vectors": (Vectors, "blocks gaps codes heights"),
+    "Vectors": (Vectors, "blocks gaps codes heights weights"),
     "Rows": (HeldRows, "vectors labels pseudo anchors weights trust batches positions joined"),
     "RowStore": (RowStore, "scaler rows coded_since buffers"),
     "KernelSVM": (KernelSVM, "alphas biases"),
@@ -107,6 +107,7 @@ def _rows(old: Record, scaler: Record, schema: Record, windowed: bool = False) -
         "gaps": np.tile(scaler["counts"] == 0, (len(hot), 1)),
         "codes": codes,
         "heights": np.where(heights > 0, heights, 1.0),
+        "weights": np.ones(numbers.shape[1] + codes.shape[1]),
     }
     anchors = old["trust"] > 0 if windowed else ~old["pseudo"]
     return old.changed(without=("blocks",), vectors=Record("Vectors", vectors), anchors=anchors)
@@ -126,6 +127,8 @@ def check_rows(rows: HeldRows, sizes: Sizes, least_label: int) -> None:
     fit(rows.vectors, "gaps", n_rows, sizes.numbers, dtype=np.bool_)
     fit(rows.vectors, "codes", n_rows, sizes.coded, dtype=np.intp)
     fit(rows.vectors, "heights", n_rows)
+    fit(rows.vectors, "weights", sizes.numbers + sizes.coded)
+    require(bool((rows.vectors.weights >= 1).all()), "the columns' weights")
     index(rows, "labels", n_rows, sizes.classes, least_label)
     fit(rows, "weights trust", n_rows)
     fit(rows, "pseudo anchors", n_rows, dtype=np.bool_)
