@@ -35,9 +35,9 @@ def weights_of(model):
 
 
 def test_weights_by_hand():
-    # Chance may give 2 · 2 / 40. The rest sum to 1, so each column gets 20 times its own.
+    # Chance may give (2 ln 25 − 2) / 44 = 0.1. The rest sum to 1, so each gets 20 times its own.
     explained = np.array([0.8, 0.39, 0.11, 0.09, -0.02])
-    assert weighting.column_weights(explained, 40, 3).tolist() == [15, 7, 1, 1, 1]
+    assert weighting.column_weights(explained, 44, 3).tolist() == [15, 7, 1, 1, 1]
 
 
 def test_many_weak_columns_stay_alike():
@@ -85,6 +85,12 @@ def test_idle_columns_cost_under_half_of_what_they_cost_a_plain_svc(telling):
     ]
     without_idle, theirs, ours = np.mean(scores, axis=0)
     assert without_idle - ours < (without_idle - theirs) / 2
+
+
+def test_hundreds_of_noise_columns_seldom_get_a_bonus():
+    draws = np.random.default_rng(0).normal(size=(8, 40, 500))
+    lucky = [np.sum(weights_of(SemiSupervisedSVC().fit(X, np.arange(40) % 2)) > 1) for X in draws]
+    assert np.mean(lucky) < 2
 
 
 def test_a_late_class_makes_its_own_column_count():

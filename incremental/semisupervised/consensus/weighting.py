@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from scipy.stats import chi2
 
 from incremental.inputs.arrays import ratio
 from incremental.rehearsal.grouping import group_sums
@@ -10,13 +11,15 @@ from incremental.semisupervised.kernel.rows import Vectors
 
 BONUS = 40
 """In columns. A wide table spreads it thin: its many weak columns are better left alike."""
-DEVIATIONS = 2
-"""Of an idle column's R². Weights that chance has set would only bend a round boundary."""
+ODDS = 20
+"""Against an idle column's getting a bonus, and one more for each column of the table."""
 
 
 def column_weights(explained: np.ndarray, n_rows: int, n_classes: int) -> np.ndarray:
     """v_j = 1 + B e_j / (1 + Σ e), rounded, where e_j is a column's R² beyond chance."""
-    shares = (explained - DEVIATIONS * np.sqrt(2 * (n_classes - 1)) / n_rows).clip(0)
+    freedom = n_classes - 1
+    chance = (chi2.isf(1 / (ODDS + len(explained)), freedom) - freedom) / n_rows
+    shares = (explained - chance).clip(0)
     return np.asarray(1 + np.round(BONUS * shares / (1 + shares.sum())))
 
 
