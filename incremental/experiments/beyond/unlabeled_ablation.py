@@ -48,8 +48,7 @@ def variants(memory: Memory, rules: step.Rules) -> dict[str, Memory]:
         biases = share * ours.biases + (1 - share) * alone.biases
         return replace(revised, machine=KernelSVM(alphas, biases))
 
-    poll, once = without(), np.ones_like(memory.rows.vectors.weights)
-    unweighted = replace(memory, store=memory.store.weighted(once))
+    poll, unweighted = without(), replace(memory, store=memory.store.unweighted())
     default, cheap, vetoed = fitted(poll), fitted(poll, DISCOUNT), poll.weights["svm"] >= VETO
     return {
         "labels only": memory,

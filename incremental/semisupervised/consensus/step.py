@@ -116,10 +116,11 @@ def weighted(memory: Memory, rules: Rules) -> Memory:
 
     A user's own γ or scaling is meant for the columns as they are, and a drift changes which tell.
     """
-    store, weights = memory.store, np.ones(len(memory.rows.vectors.weights))
-    if rules.gamma == store.scaler.kind == "auto" and not rules.window:
-        anchors = memory.rows[memory.rows.anchors]
-        weights = weighting.fitted_weights(anchors.vectors, anchors.labels, store.scaler.n_slots)
+    store = memory.store
+    if rules.gamma != "auto" or store.scaler.kind != "auto" or rules.window:
+        return replace(memory, store=store.unweighted())
+    anchors = memory.rows[memory.rows.anchors]
+    weights = weighting.fitted_weights(anchors.vectors, anchors.labels, store.scaler.n_slots)
     return replace(memory, store=store.weighted(weights))
 
 
@@ -191,7 +192,7 @@ def ask_views(
     scores = memory.held_scores(slice(None))
     scores[memory.rows.anchors] = held_out
     # The views go without weights, which the labels that test them have shaped.
-    return opinions(memory.rows, memory.store.plain_dots, scores, views)
+    return opinions(memory.rows, memory.store.unweighted().dots, scores, views)
 
 
 def relabeled(memory: Memory, poll: Poll, number: int) -> Memory:

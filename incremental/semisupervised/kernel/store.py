@@ -53,11 +53,6 @@ class RowStore(Frozen):
         return self.rows.vectors.dots(self.rows.vectors)
 
     @property
-    def plain_dots(self) -> np.ndarray:
-        """The same if every column counted once."""
-        return self.weighted(np.ones(len(self.rows.vectors.weights))).dots
-
-    @property
     def lengths(self) -> np.ndarray:
         return self.rows.vectors.lengths
 
@@ -265,6 +260,10 @@ class RowStore(Frozen):
         if np.array_equal(weights, self.rows.vectors.weights):
             return self
         return self._each(lambda rows: replace(rows, vectors=rows.vectors.weighted(weights)))
+
+    def unweighted(self) -> "RowStore":
+        """With every column counting once."""
+        return self.weighted(np.ones_like(self.rows.vectors.weights))
 
     def _each(self, change: Callable[[HeldRows], HeldRows]) -> "RowStore":
         return replace(self, rows=change(self.rows), buffers=tuple(map(change, self.buffers)))
