@@ -195,7 +195,7 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
     @property
     def column_kinds_(self) -> dict[str | int, str]:
         """By each column's name or position, what it is read as: "number", "duration", "date",
-        "category", "text", "identifier", or "empty" until it has had a value.
+        "category", "text", "identifier", "counter", or "empty" until it has had a value.
         """
         schema = self._fitted().schema
         return {schema.name(at): Kind(kind).name.lower() for at, kind in enumerate(schema.kinds)}

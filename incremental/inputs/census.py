@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from incremental.inputs import cells
 from incremental.inputs.arrays import rearranged
+from incremental.inputs.counters import followed
 from incremental.inputs.dates import LABEL_BITS, Calendar
 from incremental.inputs.frames import NUMBER_KINDS, Column
 from incremental.inputs.kinds import (
@@ -27,6 +28,7 @@ from incremental.inputs.kinds import (
 from incremental.inputs.layouts import Relayout, confined, relayout
 from incremental.inputs.reading import Reader
 from incremental.inputs.schema import Schema
+from incremental.inputs.table import MAX_MAGNITUDE
 from incremental.inputs.text import mean_words
 from incremental.inputs.vocabulary import Arrivals, revised_vocabulary, room_in_column
 
@@ -47,6 +49,8 @@ class Census:
     """(n_columns, 4) Each a `Tally`."""
     patience: NDArray[np.intp]
     """(n_columns,) Digits that came as text may yet prove codes, until this runs out."""
+    runs: NDArray[np.float64]
+    """(n_columns, 3) Of the numbers that may be counters: see `followed`."""
     calendars: tuple[Calendar | None, ...]
     fingerprints: NDArray[np.uint32]
     """Of the latest values that have no name: 24 bits of the value, and 8 of its whole row."""
@@ -54,8 +58,8 @@ class Census:
     @classmethod
     def blank(cls, schema: Schema) -> "Census":
         n, counts = schema.n_columns, np.zeros(len(schema.categories))
-        patience = np.full(n, _PATIENCE)
-        return cls(counts, np.zeros((n, 4)), patience, (None,) * n, np.zeros(0, np.uint32))
+        tallies, patience, runs = np.zeros((n, 4)), np.full(n, _PATIENCE), np.zeros((n, 3))
+        return cls(counts, tallies, patience, runs, (None,) * n, np.zeros(0, np.uint32))
 
     def take(self, change: Relayout) -> "Census":
         """A row of other columns can't be known again, so any row of its value may be it."""
@@ -65,6 +69,7 @@ class Census:
             rearranged(self.counts, change.categories),
             rearranged(self.tallies, source),
             rearranged(self.patience, source, fill=_PATIENCE),
+            rearranged(self.runs, source),
             tuple(None if at < 0 else self.calendars[at] for at in source.tolist()),
             self.fingerprints if is_same else self.fingerprints | _ANY_ROW,
         )
@@ -96,6 +101,7 @@ class Survey:
         old, rules = self.schema, self.rules
         self._decide_by_values()
         arrivals = self._decide_by_repeats()
+        runs = self._decide_by_order()
         calendars = self._calendars(labels, classes)
         dates = {at: found.features for at, found in calendars.items() if found.features}
         schema = old
@@ -112,7 +118,7 @@ class Survey:
         by_column = self.census.calendars
         if calendars:
             by_column = tuple(calendars.get(at) for at in range(old.n_columns))
-        census = Census(counts, self.tallies, self.patience, by_column, self.fingerprints)
+        census = Census(counts, self.tallies, self.patience, runs, by_column, self.fingerprints)
         return schema, census, None if schema is old else self._move(schema, kept[stay])
 
     def _move(self, schema: Schema, kept: NDArray) -> Relayout | None:
@@ -161,6 +167,23 @@ class Survey:
         if typed is None:
             typed = str(self.rows.frame.dtypes[position]).startswith(("category", "dictionary"))
         return kind_of_values(self.rows.column(position), typed)
+
+    def _decide_by_order(self) -> NDArray[np.float64]:
+        """Numbers or counters; and the runs after the batch. A learner keeps its last input."""
+        kinds, runs = self.kinds, self.census.runs
+        running = np.flatnonzero(self._are_numbers & ~np.isnan(runs[:, 0]))
+        if not len(running) or not self.rules.movable:
+            return runs
+        runs, numbers = runs.copy(), self.rows.numbers(running).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+        runs[running], counting = followed(runs[running], numbers, kinds[running] == Kind.COUNTER)
+        kinds[running] = np.where(counting, Kind.COUNTER, Kind.NUMBER)
+        if np.isin(kinds, [Kind.EMPTY, Kind.IDENTIFIER, Kind.COUNTER]).all():
+            kinds[running] = Kind.NUMBER
+        return runs
+
+    @property
+    def _are_numbers(self) -> NDArray[np.bool_]:
+        return np.asarray((self.kinds == Kind.NUMBER) | (self.kinds == Kind.COUNTER))
 
     def _decide_by_repeats(self) -> dict[int, Arrivals]:
         """Categories, text or an identifier; and what is new in each column of categories."""
@@ -237,11 +260,11 @@ class Survey:
 
     @cached_property
     def _row_hashes(self) -> NDArray[np.uint64]:
-        numbers = np.flatnonzero(self.kinds == Kind.NUMBER)
+        numbers = np.flatnonzero(self._are_numbers)
         with np.errstate(all="ignore"):  # infinity is refused later
             total = np.nansum(self.rows.numbers(numbers) * np.sqrt(numbers + 2), axis=1)
-        others = map(self._cell_hashes, np.flatnonzero(self.kinds > Kind.NUMBER).tolist())
-        return np.asarray(sum(others, pd.util.hash_array(total)))
+        others = np.flatnonzero((self.kinds != Kind.EMPTY) & ~self._are_numbers).tolist()
+        return np.asarray(sum(map(self._cell_hashes, others), pd.util.hash_array(total)))
 
     def _cell_hashes(self, position: int) -> NDArray[np.uint64]:
         column = self.rows.column(position)

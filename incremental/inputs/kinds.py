@@ -21,6 +21,7 @@ class Kind(IntEnum):
     TEXT = 5
     IDENTIFIER = 6
     SPARSE = 7
+    COUNTER = 8
 
 
 PARSERS = {

@@ -162,6 +162,8 @@ def _common_kind(name: str | int, *sides: tuple[Schema, int]) -> Kind:
 
     weak, firm = sorted(sides, key=firmness)
     lesser, kind = (Kind(schema.kinds[position]) for schema, position in (weak, firm))
+    if {lesser, kind} == {Kind.NUMBER, Kind.COUNTER}:
+        return Kind.COUNTER
     if firmness(weak) == 3 or (lesser is Kind.IDENTIFIER and kind not in _WORDS):
         raise ValueError(
             f"Column {name!r} is of the kind {lesser.name.lower()} in one model and "

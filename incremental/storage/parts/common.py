@@ -32,7 +32,7 @@ RECORDS: dict[str, tuple[type, str]] = {
         "names kinds number_columns features coded_columns categories category_columns parsed "
         "sparse_width counts_words",
     ),
-    "Census": (Census, "counts tallies patience calendars fingerprints"),
+    "Census": (Census, "counts tallies patience runs calendars fingerprints"),
     "Calendar": (Calendar, "moments ahead tracks_arrival sums last_ticks telling digests of_birth"),
     "Report": (Report, REPORT),
     "Moments": (Moments, "count mean squares"),
@@ -46,6 +46,7 @@ def from_format_2(tree: Tree) -> Tree:
         "counts": np.full(len(schema["categories"]), 2.0),
         "tallies": np.zeros((n_columns, 4)),
         "patience": np.where(schema["kinds"] == Kind.EMPTY, 32, 0),
+        "runs": np.where(schema["kinds"][:, None] == Kind.EMPTY, np.zeros(3), np.nan),
         "calendars": (None,) * n_columns,
         "fingerprints": np.zeros(0, dtype=np.uint32),
     }
@@ -107,6 +108,7 @@ def check_columns(schema: Schema, census: Census) -> None:
     fit(census, "counts", len(schema.categories))
     fit(census, "tallies", n_columns, 4)
     fit(census, "patience", n_columns, dtype=np.intp)
+    fit(census, "runs", n_columns, 3)
     fit(census, "fingerprints", len(census.fingerprints), dtype=np.uint32)
     for calendar in filter(None, census.calendars):
         fit(calendar.moments, "count mean squares", 1)

@@ -1,0 +1,37 @@
+"""Telling a column that only counts the rows, or the seconds, from a measurement.
+
+Like a timestamp, it would tell a model that a class which is absent today belongs to the past.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from incremental.inputs.arrays import ratio
+from incremental.inputs.kinds import TRIAL
+
+_ORDERED = 0.8  # the excess of one direction over the other, which leaves room for late rows
+_MOVING = 1 / 4  # of the steps. With more ties it is a grid's axis, or a grade.
+_UNIX_TIME = 1e9  # only so large a counter may have fractions
+
+
+def followed(runs: NDArray, numbers: NDArray, counting: NDArray) -> tuple[NDArray, NDArray]:
+    """The runs of these columns after a batch, and which of the columns are counters now.
+
+    `runs` (p, 3) has the number of each column's values, their mean, and its rises less its falls;
+    or NaN, for good, once it has proved a measurement. A counter's values are whole, come in order,
+    and pass the earlier ones. Only a batch that lies behind, as in a cycle, ends its `counting`.
+    """
+    n_earlier, mean, rises = runs.T
+    n = np.count_nonzero(~np.isnan(numbers), axis=0)
+    sides = np.sign(numbers - np.where(n_earlier > 0, mean, np.nan))
+    steps = np.sign(np.diff(numbers, axis=0)) if len(numbers) > 1 else sides
+    up, down, level = (np.count_nonzero(steps == step, axis=0) for step in (1, -1, 0))
+    rises = np.where(counting, rises, rises + up - down)
+    in_order = np.sign(rises) * (up - down) >= _ORDERED * (up + down)
+    moving = up + down >= _MOVING * (up + down + level)
+    whole = ~((np.floor(numbers) < numbers) & (numbers < _UNIX_TIME)).any(axis=0)
+    lead = np.sign(rises) * ratio(np.nansum(sides, axis=0), n)
+    goes_on = (counting | (in_order & moving & whole)) & (lead > -_ORDERED)
+    mean = mean + ratio(np.nansum(numbers - mean, axis=0), n_earlier + n)
+    runs = np.where(goes_on, [n_earlier + n, mean, rises], np.nan).T
+    return runs, goes_on & (counting | ((np.abs(rises) >= TRIAL) & (lead > _ORDERED)))

@@ -1,0 +1,102 @@
+"""Row numbers and clocks, and the measurements that must not be taken for them."""
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+from incremental import AdditiveNB
+from incremental.inputs.counters import followed
+from tests.estimators import ALL, each, fruit, reloaded
+
+rng = np.random.default_rng(0)
+ROWS = np.arange(240)
+SECONDS = 1.7e9 + np.cumsum(rng.exponential(60, 240))
+COUNTERS = {
+    "rows": ROWS,
+    "newest first": -ROWS,
+    "as text": ROWS.astype(str),
+    "with gaps": np.where(ROWS % 7 == 3, np.nan, ROWS),
+    "Unix time": SECONDS,
+    "seconds with ties": ROWS // 2,
+    "late rows": np.where(ROWS % 30 == 20, ROWS - 9, ROWS),
+}
+MEASUREMENTS = {
+    "shuffled": rng.permutation(ROWS),
+    "sorted fractions": np.sort(rng.random(240)),
+    "a grid's axis": ROWS // 10,
+    "each batch sorted": np.sort(rng.integers(0, 1000, (4, 60))).ravel(),
+    "a class that lies apart": np.append(np.zeros(60), rng.integers(500, 1000, 180)),
+    "a shuffled first batch": np.append(rng.permutation(60), ROWS[60:]),
+}
+
+
+def kinds(values, size=60):
+    """After each batch."""
+    model, found = AdditiveNB(), []
+    for start in range(0, len(values), size):
+        own = values[start : start + size]
+        at = start + np.arange(len(own))
+        model.partial_fit({"n": own, "other": np.sin(at)}, at % 2)
+        found.append(model.column_kinds_["n"])
+    return found
+
+
+def test_runs_by_hand():
+    numbers = np.array([[3, 9, 3], [4, 7, 5], [8, 5, 4]], dtype=float)
+    earlier = np.array([[2, 1.5, 31], [0, 0, 0], [2, 1.5, 31]])
+    runs, counting = followed(earlier, numbers, np.zeros(3, dtype=bool))
+    assert_allclose(runs, [[5, 18 / 5, 33], [3, 7, -2], [np.nan] * 3])
+    assert counting.tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize("name", COUNTERS)
+def test_a_counter_is_known_at_its_second_batch(name):
+    assert kinds(COUNTERS[name]) == ["number", "counter", "counter", "counter"]
+
+
+@pytest.mark.parametrize(("size", "n_batches"), [(1, 33), (5, 8)])
+def test_small_batches_add_up(size, n_batches):
+    assert kinds(ROWS[:40], size).index("counter") + 1 == n_batches
+
+
+@pytest.mark.parametrize("name", MEASUREMENTS)
+def test_a_measurement_stays_a_number(name):
+    assert set(kinds(MEASUREMENTS[name])) == {"number"}
+
+
+def test_a_cycle_is_a_number_from_its_second_round():
+    assert kinds(np.tile(ROWS[:180], 2)) == ["number", "counter", "counter", *["number"] * 3]
+
+
+def test_passes_over_each_batch_do_not_hide_a_counter():
+    assert kinds(ROWS.reshape(4, 60).repeat(3, axis=0).ravel()) == ["number"] * 3 + ["counter"] * 9
+
+
+def test_a_model_keeps_its_only_column():
+    model = AdditiveNB().fit(ROWS[:120, None], ["low"] * 120)
+    model.partial_fit(ROWS[120:, None], ["high"] * 120)
+    assert model.predict([[10], [200]]).tolist() == ["low", "high"]
+
+
+@each(ALL)
+def test_a_counter_harms_no_absent_class(make, tmp_path):
+    counted, plain = make(), make()
+    for seed, classes in enumerate([("apple", "cherry"), ("lemon", "plum"), ("plum", "lemon")]):
+        rows, labels = fruit(*classes, seed=seed)
+        counted.partial_fit(rows.assign(n=100 * seed + np.arange(len(rows))), labels)
+        plain.partial_fit(rows, labels)
+    rows, labels = fruit(seed=9)
+    counted = reloaded(counted, tmp_path)
+    assert counted.column_kinds_["n"] == "counter"
+    assert_allclose(*(counted.predict_proba(rows.assign(n=n)) for n in (0, 400)))
+    assert counted.score(rows.assign(n=400), labels) >= plain.score(rows, labels) - 0.03
+
+
+def test_a_counter_of_either_model_is_one_of_both():
+    rows, labels = fruit()
+    first, second = (rows.assign(n=start + np.arange(len(rows))) for start in (0, 1000))
+    once, twice = AdditiveNB().fit(first, labels), AdditiveNB().fit(first, labels)
+    twice.partial_fit(second, labels)
+    for both in once.merge(twice), twice.merge(once):
+        assert both.column_kinds_["n"] == "counter"
+        assert both.partial_fit(second, labels).score(first, labels) > 0.9
