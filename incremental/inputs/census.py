@@ -28,7 +28,6 @@ from incremental.inputs.kinds import (
 from incremental.inputs.layouts import Relayout, confined, relayout
 from incremental.inputs.reading import Reader
 from incremental.inputs.schema import Schema
-from incremental.inputs.table import MAX_MAGNITUDE
 from incremental.inputs.text import mean_words
 from incremental.inputs.vocabulary import Arrivals, revised_vocabulary, room_in_column
 
@@ -174,7 +173,7 @@ class Survey:
         running = np.flatnonzero(self._are_numbers & ~np.isnan(runs[:, 0]))
         if not len(running) or not self.rules.movable:
             return runs
-        runs, numbers = runs.copy(), self.rows.numbers(running).clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
+        runs, numbers = runs.copy(), self.rows.numbers(running)
         runs[running], counting = followed(runs[running], numbers, kinds[running] == Kind.COUNTER)
         kinds[running] = np.where(counting, Kind.COUNTER, Kind.NUMBER)
         if np.isin(kinds, [Kind.EMPTY, Kind.IDENTIFIER, Kind.COUNTER]).all():

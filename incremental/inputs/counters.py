@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from incremental.inputs.arrays import ratio
 from incremental.inputs.kinds import TRIAL
+from incremental.inputs.table import MAX_MAGNITUDE
 
 _ORDERED = 0.8  # the excess of one direction over the other, which leaves room for late rows
 _MOVING = 1 / 4  # of the steps. With more ties it is a grid's axis, or a grade.
@@ -21,7 +22,10 @@ def followed(runs: NDArray, numbers: NDArray, counting: NDArray) -> tuple[NDArra
     or NaN, for good, once it has proved a measurement. A counter's values are whole, come in order,
     and pass the earlier ones. Only a batch that lies behind, as in a cycle, ends its `counting`.
     """
-    n_earlier, mean, rises = runs.T
+    whole = ~((np.floor(numbers) < numbers) & (numbers < _UNIX_TIME)).any(axis=0)
+    if not (whole | counting).any():
+        return runs * np.nan, counting
+    (n_earlier, mean, rises), numbers = runs.T, numbers.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
     n = np.count_nonzero(~np.isnan(numbers), axis=0)
     sides = np.sign(numbers - np.where(n_earlier > 0, mean, np.nan))
     steps = np.sign(np.diff(numbers, axis=0)) if len(numbers) > 1 else sides
@@ -29,7 +33,6 @@ def followed(runs: NDArray, numbers: NDArray, counting: NDArray) -> tuple[NDArra
     rises = np.where(counting, rises, rises + up - down)
     in_order = np.sign(rises) * (up - down) >= _ORDERED * (up + down)
     moving = up + down >= _MOVING * (up + down + level)
-    whole = ~((np.floor(numbers) < numbers) & (numbers < _UNIX_TIME)).any(axis=0)
     lead = np.sign(rises) * ratio(np.nansum(sides, axis=0), n)
     goes_on = (counting | (in_order & moving & whole)) & (lead > -_ORDERED)
     mean = mean + ratio(np.nansum(numbers - mean, axis=0), n_earlier + n)
