@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 
 from incremental import load
 from incremental.inputs.table import Table
-from incremental.storage.parts.old_default import network_answers
+from incremental.storage.parts.old_default import _REACH, _noise, network_answers
 from incremental.storage.trees import Record
 
 
@@ -21,6 +21,16 @@ def test_the_old_networks_answer_by_their_squared_outputs():
     table = Table.of_numbers(np.array([[10], [10 + 2 * np.log(3)]]))
     answers = network_answers(Record("", parts), table, np.zeros(0, dtype=int))
     assert_allclose(answers, [[1 / 2, 1 / 2], [9 / 13, 4 / 13]], atol=1e-3)
+
+
+def test_draws_of_a_text_have_its_longest_axes_and_no_chance_correlation():
+    variances = np.zeros(256)
+    variances[[0, 1, 128, 129]] = 4, 1, 3, 2
+    flat = np.hstack([np.diag(block)[np.triu_indices(128)] for block in np.split(variances, 2)])
+    own = Record("", {"means": np.zeros((1, 256)), "covariances": flat[None]})
+    noise = _noise(own, np.zeros(4, dtype=int), 256, np.random.default_rng(0))
+    variances[1] = 0  # four draws span three axes, which held 9 of 10
+    assert_allclose(noise.T @ noise / 4, np.diag(variances) * 10 / 9 * _REACH**2, atol=1e-12)
 
 
 def test_a_drifting_model_does_not_go_back_to_a_meaning_that_it_had_given_up():

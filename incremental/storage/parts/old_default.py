@@ -1,9 +1,11 @@
 """Reading the default of formats 1 and 2: its Gaussian components, histograms and networks."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.linalg import block_diag
 
 from incremental.bayes.bins import bin_width
 from incremental.inputs.arrays import ratio
@@ -14,6 +16,7 @@ from incremental.networks.mlps import Networks, network_inputs
 from incremental.storage.trees import Record
 
 _BLOCK = 128  # columns covaried only within blocks of this many
+_REACH = 1.15  # a new text lies this much farther out than a draw, which keeps to its axes
 
 
 def class_totals(sketch: Record) -> NDArray[np.float64]:
@@ -36,7 +39,7 @@ def drawn_table(
     for own, in_bins, n in zip(sketch["classes"], histograms["in_bins"], n_drawn, strict=True):
         bounds = np.cumsum(own["weights"] / own["weights"].sum())[:-1]
         chosen = np.searchsorted(bounds, (np.arange(n) + 0.5) / n)
-        values = own["means"][chosen] + _noise(own, chosen, rng)
+        values = own["means"][chosen] + _noise(own, chosen, schema.n_slots, rng)
         gaps, categories = _shares(own, schema, kept)
         values[:, plain] = _matched(values[:, plain], in_bins[plain], left[plain], right[plain])
         numbers.append(np.where(rng.random(values.shape) < gaps[chosen], np.nan, values))
@@ -70,21 +73,37 @@ def _shares(own: Record, schema: Schema, kept: NDArray | None = None) -> tuple[N
     return shares[:, :p], shares[:, p + kept]
 
 
-def _noise(own: Record, chosen: NDArray, rng: np.random.Generator) -> NDArray[np.float64]:
-    """With each chosen component's covariance, which is stored as its blocks' upper triangles."""
-    p = own["means"].shape[1]
+def _noise(own: Record, chosen: NDArray, n_slots: int, rng: np.random.Generator) -> NDArray:
+    """With each chosen component's covariance, along as many axes as its draws can show."""
+    p, n_blocks = own["means"].shape[1], n_slots // _BLOCK
     noise = np.zeros((len(chosen), p))
     for component, n in zip(*np.unique(chosen, return_counts=True), strict=True):
-        flat = own["covariances"][component]
-        for start in range(0, p, _BLOCK):
-            block = np.zeros((min(_BLOCK, p - start),) * 2)
-            upper = np.triu_indices(len(block))
-            block[upper], flat = np.split(flat, [len(upper[0])])
-            variances, axes = np.linalg.eigh(block, "U")
-            white = _white(n, min(n - 1, len(block)), rng)
-            root = (axes * np.sqrt(variances.clip(0))).T[::-1][: white.shape[1]]
-            noise[chosen == component, start : start + _BLOCK] = white @ root
+        roots = list(_block_roots(own["covariances"][component], p))
+        if n_slots:
+            roots[:n_blocks] = [_text_root(block_diag(*roots[:n_blocks]), n - 1)]
+        parts = [_white(n, min(n - 1, len(root)), rng) @ root[: n - 1] for root in roots]
+        noise[chosen == component] = np.hstack([np.zeros((n, 0)), *parts])
     return noise
+
+
+def _block_roots(flat: NDArray, p: int) -> Iterator[NDArray]:
+    """The principal axes of each block, the longest first, from their stored upper triangles."""
+    for start in range(0, p, _BLOCK):
+        block = np.zeros((min(_BLOCK, p - start),) * 2)
+        upper = np.triu_indices(len(block))
+        block[upper], flat = np.split(flat, [len(upper[0])])
+        variances, axes = np.linalg.eigh(block, "U")
+        yield (axes * np.sqrt(variances.clip(0))).T[::-1]
+
+
+def _text_root(axes: NDArray, n: int) -> NDArray[np.float64]:
+    """The n longest axes of all blocks, stretched to stand for the rest.
+
+    Blocks that were drawn apart would correlate by chance, and the sketch would keep just that.
+    """
+    variances = (axes**2).sum(axis=1)
+    kept = np.argsort(-variances)[:n]
+    return np.asarray(_REACH * np.sqrt(ratio(variances.sum(), variances[kept].sum())) * axes[kept])
 
 
 def _white(n: int, p: int, rng: np.random.Generator) -> NDArray[np.float64]:
