@@ -3,6 +3,8 @@
 Saved models depend on every constant here: a feature must always go to the same slots.
 """
 
+from itertools import pairwise
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -15,6 +17,9 @@ SPARSE_SLOTS = 1024
 COPIES = 16
 """The slots that each feature goes to. With few, most slots of a short row are 0, which fits no
 Gaussian."""
+
+MOST_FILLED = 256
+"""Of a sparse row's columns, the largest, that are counted as words. It bounds the memory."""
 
 _FEATURES_AT_ONCE = 2**13  # their copies stay in the cache
 _NOTHING = 2**62  # the feature of a row that has no other
@@ -63,3 +68,13 @@ def sparse_vectors(matrix: sparse.csr_array, n_slots: int) -> NDArray[np.float64
         column = matrix.indices[np.isinf(values).argmax()]
         raise ValueError(f"Column {column} holds infinity, which is refused. Use NaN for a gap.")
     return projected(np.nan_to_num(values), matrix.indices, matrix.indptr, n_slots)
+
+
+def filled_columns(matrix: sparse.csr_array) -> NDArray[np.object_]:
+    """(n,) Each row as a text, whose words are the numbers of its columns that are not 0."""
+    texts = np.empty(matrix.shape[0], dtype=object)
+    for row, (start, stop) in enumerate(pairwise(matrix.indptr)):
+        sizes = np.abs(matrix.data[start:stop])
+        largest = np.argsort(-sizes, kind="stable")[: min(np.count_nonzero(sizes > 0), MOST_FILLED)]
+        texts[row] = " ".join(map(str, matrix.indices[start + largest].tolist()))
+    return texts

@@ -11,7 +11,7 @@ from incremental.inputs import cells
 from incremental.inputs.dates import date_features
 from incremental.inputs.frames import NUMBER_KINDS, Column, Frame, Names, as_csr, some
 from incremental.inputs.kinds import PARSERS, Kind, misfit
-from incremental.inputs.projection import sparse_vectors
+from incremental.inputs.projection import filled_columns, sparse_vectors
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import MAX_MAGNITUDE, Table
 from incremental.inputs.text import text_vectors
@@ -115,6 +115,8 @@ class Reader:
             strings[position] = self._strings(position, found, schema.categories)
         for position in schema.positions[Kind.TEXT].tolist():
             strings[position] = self._strings(position, np.full(len(codes), -1), ())
+        if schema.sparse_width:
+            strings[0] = filled_columns(self.frame.cells)
         return Table(self._inputs(schema), codes, schema.category_columns, schema.n_slots, strings)
 
     def _strings(self, position: int, codes: NDArray, names: tuple[str, ...]) -> NDArray:

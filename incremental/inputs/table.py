@@ -35,7 +35,7 @@ class Table:
     vectors of length 1. They have no gaps, and their scale is known in advance."""
     strings: Mapping[int, NDArray[np.object_]] = field(default_factory=dict)
     """By its position in the schema, the (n,) cleaned cells of each column of `codes` in turn, and
-    then of each free text. None is a gap. No model stores these."""
+    then of each free text or sparse row. None is a gap. No model stores these."""
 
     @classmethod
     def of_numbers(cls, numbers: NDArray) -> "Table":

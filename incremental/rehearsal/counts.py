@@ -44,11 +44,12 @@ def term_chances(lifts: NDArray) -> NDArray[np.float64]:
 
 
 def cell_evidence(held: csr_array, lifts: NDArray) -> NDArray[np.float64]:
-    """(n, C) The log of the mean of its terms' chances, for each cell. An even chance gives 0.
+    """(n, C) The log of the mean chances of each cell's known terms. An even chance gives 0.
 
     `held` (n, V) says which terms each cell has, and `lifts` (V, C) is their `term_lift`.
     """
-    return np.log(ratio(held @ term_chances(lifts), np.diff(held.indptr)[:, None], 1))
+    known = lifts.any(axis=1, keepdims=True).astype(float)
+    return np.log(ratio(held @ (known * term_chances(lifts)), held @ known, 1))
 
 
 def covered(evidence: NDArray, counted_rows: NDArray, class_rows: NDArray) -> NDArray[np.float64]:

@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from incremental.inputs.arrays import ratio
 from incremental.inputs.batch import CheckedBatch
-from incremental.inputs.kinds import Kind
 from incremental.monitoring.calibration import SCORES_KEPT
 from incremental.monitoring.repeats import cell_checksums
 from incremental.rehearsal.budget import Budget
@@ -94,7 +93,7 @@ def counted(
         for at in schema.coded_columns[many].tolist()
         for kind in kinds_of_term(cells_of.get(at, ()))
     ]
-    due += [(at, "words") for at in schema.positions[Kind.TEXT].tolist()]
+    due += [(at, "words") for at in np.unique(schema.number_columns[: schema.n_slots]).tolist()]
     if not (names := list(dict.fromkeys([*old, *due]))):
         return learner
     rows, masses = batch.class_totals

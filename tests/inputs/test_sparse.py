@@ -8,8 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy import sparse
 from sklearn.feature_extraction.text import HashingVectorizer
 
-from incremental import AdditiveNB
-from incremental.inputs.projection import scrambled
+from incremental import AdditiveNB, SFLClassifier
+from incremental.inputs.projection import MOST_FILLED, filled_columns, scrambled
 from tests.estimators import ALL, each, fruit, refused, reloaded
 from tests.inputs.test_text import EDITABLE, LATER, X, y
 
@@ -40,6 +40,24 @@ def test_a_wide_matrix_is_learned_and_saved(make, tmp_path):
     assert model.score(hashed(LATER), y) > 0.85
     refused(model, "4096 features", hashed(X, 2**12), y)
     refused(model, "infinity", hashed(X) * np.inf, y)
+
+
+def test_a_rows_words_are_its_largest_entries():
+    values, columns = [1, -3, 0, np.nan, *[1] * 999, 2], [5, 70, 80, 90, *range(1000)]
+    few, none, many = filled_columns(sparse.csr_array((values, columns, [0, 4, 4, 1004])))
+    assert (few, none) == ("70 5", "")
+    assert many.split() == ["999", *map(str, range(MOST_FILLED - 1))]
+
+
+def test_one_rare_column_among_many_idle_ones_tells_the_class():
+    rng = np.random.default_rng(0)
+    labels, columns = np.arange(1600) % 4, rng.integers(400, 10**6, (1600, 30))
+    columns[:, 0] = 100 * labels + rng.integers(100, size=1600)
+    rows = sparse.csr_array((np.ones(columns.size), columns.ravel(), 30 * np.arange(1601)))
+    model = SFLClassifier(max_epochs=1, random_state=0).fit(rows[:700], labels[:700])
+    model.partial_fit(rows[700:1400], labels[700:1400])
+    assert model.score(rows[1400:], labels[1400:]) > 0.8  # by the slots alone, under a half
+    assert model.explain(rows[1400:1401])["because"].iloc[-1] == str(columns[1400, 0])
 
 
 def test_memory_does_not_grow_with_the_width():

@@ -40,12 +40,12 @@ def test_a_class_that_was_never_counted_gets_the_mean_evidence():
     assert_allclose(np.exp(found), [[4, 2, 3]])
 
 
-def test_a_cell_gets_the_mean_of_its_words_chances():
+def test_a_cell_gets_the_mean_of_its_known_words_chances():
     cells, rows = np.array(["red fox", "red", None], dtype=object), np.array([1.0, 2])
     tally = Tally.empty(0, "words", 2).added(cells, np.array([0, 1, 1]), np.ones(3))
     red, fox, even = np.array([[4 / 6.5, 2.5 / 6.5], [4 / 5, 1 / 5], [0.5, 0.5]])
     found = np.exp(tally.evidence(np.append(cells, "red hen"), 4, rows)) / 2
-    assert_allclose(found, [(red + fox) / 2, red, even, (red + even) / 2], atol=1e-6)
+    assert_allclose(found, [(red + fox) / 2, red, even, red], atol=1e-6)
 
 
 def test_what_is_rare_gives_way_first():
