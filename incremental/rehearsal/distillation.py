@@ -52,5 +52,6 @@ def distilled(
     inputs = network.inputs(answers.vectors, learner.encoding)
     order = rng.integers(len(inputs), size=(steps, STEP_ROWS))
     offsets = class_offsets(sketch.n_clusters > 0)
-    examples = Examples(inputs, answers.chances, order, offsets, sketch_relevance(sketch))
+    relevance, n_rows = sketch_relevance(sketch), sketch.rows.sum()
+    examples = Examples(inputs, answers.chances, order, offsets, relevance, n_rows)
     return replace(learner, network=network.trained(examples, learner.encoding))

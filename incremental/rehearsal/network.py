@@ -22,8 +22,9 @@ FIRST_RATE, RATE = 0.06, 0.006
 """The first layer's step, in deviations of a hidden node's input; and Adam's, for the others."""
 DECAY = 0.003
 """Of all weights, in a step at full pace."""
-DAMPING = 0.1
-"""Whitening magnifies no direction whose variance is far under this share of the mean."""
+LEAST_DAMPING = 0.1
+ROWS_A_COLUMN = 20
+"""With far fewer, the inputs are hardly whitened."""
 SCOUTS = 1 / 8
 """The share of the first layer's nodes that learn from every input at full pace."""
 ABSENT = -1e4
@@ -52,6 +53,14 @@ def rehearsal_targets(labels: NDArray, previous: NDArray, trust: NDArray) -> NDA
     targets = trust[labels, None] * previous
     targets[np.arange(len(labels)), labels] += 1 - trust[labels]
     return np.asarray(targets, dtype=np.float32)
+
+
+def damping(n_columns: float, n_rows: float) -> float:
+    """Whitening magnifies no direction whose variance is far under this share of the mean.
+
+    Among few rows, most directions are faint by chance, and a new row is not faint along them.
+    """
+    return LEAST_DAMPING + ROWS_A_COLUMN * n_columns / max(n_rows, 1)
 
 
 def input_paces(relevance: NDArray, n_hidden: int) -> NDArray[np.float32]:
@@ -98,6 +107,8 @@ class Examples(NamedTuple):
     """For each place in a step, and each class."""
     relevance: NDArray[np.float32]
     """Of each entry of the vectors that the inputs were made from."""
+    n_rows: float
+    """The real ones that all these rest on."""
 
 
 @dataclass(frozen=True)
@@ -131,8 +142,9 @@ class Network:
         white, first, whiteners = examples.inputs.copy(), self.layers[0].copy(), []
         worths = np.ones(len(first))
         worths[1 : 1 + encoding.n_slots] = encoding.slot_worth  # or whitening would restore them
+        share = damping(encoding.n_dimensions + len(encoding.category_columns), examples.n_rows)
         for at in blocks(len(first)):
-            moment = _damped_moment(white[:, at], float(worths[at].mean()))
+            moment = _damped_moment(white[:, at], share / float(worths[at].mean()))
             whiteners.append(whitener := inverse_root(moment))
             white[:, at], first[at] = white[:, at] @ whitener.T, whitener @ (moment @ first[at])
         of_ramps = examples.relevance[encoding.plain].repeat(self.n_ramps)
@@ -171,7 +183,7 @@ class Network:
         first = self.layers[0].copy()
         for at in blocks(len(first)):
             missing = new[:, at].T @ ((old[:, at] - new[:, at]) @ first[at]) / len(new)
-            whitener = inverse_root(_damped_moment(new[:, at]))
+            whitener = inverse_root(_damped_moment(new[:, at], LEAST_DAMPING))
             first[at] += whitener.T @ (whitener @ missing)
         return replace(self, layers=(first, *self.layers[1:]))
 
@@ -197,9 +209,9 @@ def ramps_a_column(n_plain: int) -> int:
     return share * (share > 1)
 
 
-def _damped_moment(inputs: NDArray, worth: float = 1) -> NDArray[np.float32]:
-    """The second moment of some of the inputs, which have this mean `worth`."""
+def _damped_moment(inputs: NDArray, share: float) -> NDArray[np.float32]:
+    """The second moment of some inputs, with this share of their mean square on its diagonal."""
     sample = inputs[:: 1 + len(inputs) // 2048]
     moment = sample.T @ sample / len(sample)
-    moment[np.diag_indices_from(moment)] += DAMPING * moment.diagonal().mean() / worth + 1e-6
+    moment[np.diag_indices_from(moment)] += share * moment.diagonal().mean() + 1e-6
     return np.asarray(moment)

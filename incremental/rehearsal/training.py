@@ -112,5 +112,6 @@ def rehearsed(
     shares = batch_shares(masses, n_real, sketch.class_weights)
     offsets = class_offsets(shares), class_offsets(sketch.n_clusters > 0)
     by_place = np.repeat(offsets, [a_step, STEP_ROWS], axis=0)
-    examples = Examples(inputs, targets, order, by_place, sketch_relevance(sketch))
+    relevance, n_rows = sketch_relevance(sketch), sketch.rows.sum()
+    examples = Examples(inputs, targets, order, by_place, relevance, n_rows)
     return network.trained(examples, encoding, verbose).averaged(network, inertia(known))

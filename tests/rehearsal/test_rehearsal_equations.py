@@ -172,3 +172,7 @@ def test_the_inverse_root_is_scipys(size):
     found = inverse_root(covariance.astype(np.float32))
     assert found.dtype == np.float32
     np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_few_rows_a_column_damp_the_whitening():
+    assert [network.damping(50, n) for n in (100, 1000, 10_000)] == pytest.approx([10.1, 1.1, 0.2])

@@ -181,3 +181,12 @@ def test_a_late_text_that_tells_nothing_costs_the_sketch_nothing():
     X["note"] = [" ".join(f"w{word}x" for word in row) for row in rng.integers(300, size=(1800, 8))]
     model.add_columns("note").partial_fit(X[600:800], y[600:800])
     assert of_sketch(X) > before - 0.03
+
+
+def test_fewer_rows_than_columns_are_not_learned_by_heart():
+    rng, y = np.random.default_rng(0), np.arange(1100) % 5
+    X = rng.normal(0, 0.3, (5, 200))[y] + rng.normal(size=(1100, 200))
+    means = np.array([X[:100][y[:100] == k].mean(axis=0) for k in range(5)])
+    by_nearest_mean = np.mean(((X[100:, None] - means) ** 2).sum(axis=2).argmin(axis=1) == y[100:])
+    model = SFLClassifier(random_state=0).fit(X[:100], y[:100])
+    assert model.score(X[100:], y[100:]) > by_nearest_mean - 0.1
