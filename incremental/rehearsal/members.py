@@ -15,6 +15,7 @@ from incremental.rehearsal.counts import TERMS, Tally, hashed, term_chances
 from incremental.rehearsal.drift.memory import MEMBERS
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.memory import STUDENT_SHARE, Memory
+from incremental.rehearsal.pooling import maturity
 
 REASONS = 3
 
@@ -29,6 +30,7 @@ def weights(memory: Memory, schema: Schema) -> tuple[list[str], NDArray[np.float
     if memory.student:
         theirs = memory.student.pool.weights
         pooled = np.append((1 - STUDENT_SHARE) * pooled, STUDENT_SHARE * theirs)
+    pooled = maturity(memory.learner.n_rows) * pooled
     if memory.short_term is None:
         return names, pooled
     long_term, *others = memory.short_term.stack.weights

@@ -11,6 +11,7 @@ from incremental.core.priors import reweighted_logs
 from incremental.inputs.table import Table
 from incremental.rehearsal.drift.memory import ShortTerm
 from incremental.rehearsal.learner import Learner, Opinions
+from incremental.rehearsal.pooling import maturity
 
 STUDENT_SHARE = 2 / 3
 """Of the vote. It has had the true labels too."""
@@ -53,7 +54,7 @@ class Memory:
 
     def _long_term(self, table: Table, opinions: Opinions) -> NDArray[np.float64]:
         logs = self.learner.log_probabilities(opinions)
-        if self.student is None:
-            return logs
-        theirs = self.student.opinions(table, opinions.vectors.dtype)
-        return logs + STUDENT_SHARE * (self.student.log_probabilities(theirs) - logs)
+        if self.student is not None:
+            theirs = self.student.opinions(table, opinions.vectors.dtype)
+            logs += STUDENT_SHARE * (self.student.log_probabilities(theirs) - logs)
+        return maturity(self.learner.n_rows) * logs

@@ -13,6 +13,8 @@ KNEE = 4.0
 PRIOR_PRECISION = 150.0
 MEMORY = 4000
 """Rows. The members improve, so an older test says little about them."""
+FEW_ROWS = 200
+"""Members that have learned no more are surer than they should be, before any test can show it."""
 
 _NEWTON_STEPS, _SETTLED = 8, 1.0  # the search ends with a step that gains fewer nats
 
@@ -20,6 +22,11 @@ _NEWTON_STEPS, _SETTLED = 8, 1.0  # the search ends with a step that gains fewer
 def softened(logs: NDArray) -> NDArray[np.float64]:
     """(n, C) Each class's lag behind the best, so that no one member can rule a class out."""
     return np.asarray(-KNEE * np.log1p((logs.max(axis=1, keepdims=True) - logs) / KNEE))
+
+
+def maturity(n_rows: float) -> float:
+    """The factor on all weights in an answer, after this many labeled rows."""
+    return float(np.sqrt(n_rows / (n_rows + FEW_ROWS)))
 
 
 def pooled_logs(opinions: NDArray, weights: NDArray, offsets: NDArray | float = 0) -> NDArray:

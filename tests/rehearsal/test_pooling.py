@@ -98,3 +98,14 @@ def test_a_class_without_a_share_warns_and_is_still_predicted():
 @pytest.mark.parametrize("prior", ["uniform", [-1, 2], [0, 0], {"apple": "many"}, None])
 def test_a_bad_prior_is_refused(prior):
     refused(SFLClassifier(prior=prior), "prior must be", *fruit())
+
+
+def test_maturity_by_hand():
+    assert [pooling.maturity(n) for n in (0, 25, 200)] == pytest.approx([0, 1 / 3, 0.5**0.5])
+
+
+def test_a_few_rows_of_noise_make_no_sure_model():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(540, 5)), np.arange(540) % 2
+    chances = SFLClassifier(random_state=0).fit(X[:40], y[:40]).predict_proba(X[40:])
+    assert log_loss(y[40:], chances) < 1.5 * np.log(2)

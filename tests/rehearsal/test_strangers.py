@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import softmax
 from scipy.stats import combine_pvalues, kstest
 from sklearn.base import clone
 from sklearn.datasets import load_digits, make_blobs
@@ -18,6 +19,7 @@ from incremental.rehearsal.novelty import (
     strangeness,
     unknown_surprise,
 )
+from incremental.rehearsal.pooling import maturity
 from tests.estimators import fruit
 
 KNOWN = "apple", "cherry", "lemon"
@@ -161,7 +163,7 @@ def test_an_oversampled_batch_leaves_novelty_calibrated():
 def test_doubt_is_the_odds_against_the_predicted_class():
     X, y = make_blobs(600, 4, centers=3, cluster_std=5, random_state=0)
     model = SFLClassifier(random_state=0).fit(X[:400], y[:400])
-    top = model.predict_proba(X[400:]).max(axis=1)
+    top = softmax(np.log(model.predict_proba(X[400:])) / maturity(400), axis=1).max(axis=1)
     doubt = distance_and_doubt(model, X[400:])[1]
     np.testing.assert_allclose(doubt, np.log((1 - top) / top), rtol=0.03, atol=0.03)
 
