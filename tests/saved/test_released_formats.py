@@ -65,3 +65,11 @@ def test_an_earlier_default_keeps_what_it_knew(name):
     assert_allclose(model._state.learned.learner.sketch.class_rows, [15, 15, 30], rtol=0.02)
     assert (model.novelty(X) > 0.95).mean() < 0.3
     assert np.median(model.novelty(dressed(name, fruit("plum")[0]))) > 0.95
+
+
+@pytest.mark.parametrize("version", [1, 2])
+def test_an_earlier_svm_counts_the_labels_that_it_holds(version):
+    model = load(FOLDER / f"format{version}" / "svm.npz")
+    memory = model._state.learned
+    assert memory.totals.tolist() == [15, 15, 30]
+    assert_allclose(memory.shares, [15 / 60, 15 / 30, 30 / 60])  # no cherry came the second time

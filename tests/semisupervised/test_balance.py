@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from sklearn.datasets import make_blobs
@@ -24,8 +26,10 @@ def recalls(model):
 
 def test_class_factors_by_hand():
     assert balancing_factors(np.array([6.0, 2, 0])) == pytest.approx([2 / 3, 2, 1])
-    labels, batches = np.array([0, 1, 1, 2, 1, 1, 1, 1]), np.array([1, 1, 1, 1, 2, 2, 2, 2])
-    assert balance.absence_factors(np.array([1.0, 6, 4]), labels, batches).tolist() == [2, 1, 1.5]
+    # Odds of 1 to 3 against the 90 other labels make 30. Odds of 9 to 1 are held to the 60.
+    shares, totals = np.array([0.25, 0.6, 0.9]), np.array([10.0, 60, 30])
+    factors = balance.share_factors(shares, totals, held=np.array([1.0, 2, 1]))
+    assert factors == pytest.approx(np.array([30, 60, 60]) / 150 / [0.25, 0.5, 0.25])
 
 
 def test_a_tilt_multiplies_the_odds():
@@ -75,11 +79,50 @@ def test_an_absent_class_is_not_crowded_out():
     assert recalls(model).min() > 0.65
 
 
+@pytest.mark.parametrize("n_batches", [1, 12])
+def test_a_rare_class_stays_rare_when_the_budget_has_thinned_the_common_one(n_batches):
+    (X, y), model = overlapping(2400, 0.1, 0), SemiSupervisedSVC(max_rows=300, random_state=0)
+    for rows in np.array_split(np.arange(len(y)), n_batches):
+        model.partial_fit(X[rows], y[rows])
+    assert model.training_rows_.label.mean() == 0.5
+    X, y = overlapping(2000, 0.1, 1)
+    assert model.score(X, y) > 0.88  # the best is 0.91, and equal priors give 0.77
+    assert model.predict_proba(X)[:, 1].mean() == pytest.approx(0.1, abs=0.04)
+
+
+def test_the_shares_follow_classes_that_are_joined_retired_and_repeated():
+    X, y = make_blobs([60, 20, 10, 10], random_state=0)
+    model = SemiSupervisedSVC(max_rows=40, random_state=0).fit(X, y).partial_fit(X, y)
+    memory = model.relabel({3: 1})._state.learned
+    assert (memory.totals.tolist(), memory.shares) == ([60, 30, 10], pytest.approx([0.6, 0.3, 0.1]))
+    assert model.retire(0)._state.learned.shares == pytest.approx([0.75, 0.25])
+
+
+def test_a_batch_that_is_twice_as_old_keeps_half_as_many_rows():
+    batches, positions = np.repeat([1, 2, 3, 4], 120), np.tile(np.arange(120), 4)
+    gone = budget.stalest(0 * batches, budget.staleness(batches, positions), 480 - 125)
+    assert np.bincount(batches[~gone])[1:] == pytest.approx([15, 20, 30, 60], abs=2)
+
+
+def test_a_region_that_no_later_batch_visits_is_not_forgotten():
+    rng = np.random.default_rng(0)
+    model, places = SemiSupervisedSVC(max_rows=300, random_state=0), np.arange(5)
+
+    def region(place):
+        X = rng.normal(size=(150, 2)) + np.array([6 * place, 0])
+        return X, (X[:, 1] > 0) == (place == 0)
+
+    for place in places:
+        model.partial_fit(*region(place))
+    assert model.score(*region(0)) > 0.75
+
+
 def test_room_by_hand():
+    held = SemiSupervisedSVC().fit(np.eye(7), np.zeros(7))._state.learned.rows
+
     def dropped(batches):
-        labels, pseudo = np.zeros(7, dtype=int), np.arange(7) >= 4
-        gone = budget.evictions(labels, ~pseudo, np.array(batches), 4, 1)
-        return np.flatnonzero(gone).tolist()
+        rows = replace(held, anchors=np.arange(7) < 4, batches=np.array(batches))
+        return np.flatnonzero(budget.evictions(rows, -rows.batches, 4, 1)).tolist()
 
     assert dropped([1, 1, 1, 1, 2, 2, 2]) == [0, 4, 5]
     assert dropped([2, 2, 2, 2, 1, 1, 1]) == [4, 5, 6]

@@ -127,7 +127,7 @@ def test_no_fold_holds_out_a_whole_class():
 @given(st.lists(st.integers(0, 3), min_size=1, max_size=30), st.integers(0, 30))
 def test_no_class_pays_while_another_is_larger(labels, excess):
     labels = np.array(labels)
-    gone = budget.oldest(labels, excess)
+    gone = budget.stalest(labels, np.arange(len(labels)) % 7, excess)
     left = np.bincount(labels[~gone], minlength=4)
     assert gone.sum() == min(excess, len(labels))
     assert (left[labels[gone]] >= left.max() - 1).all()

@@ -92,7 +92,7 @@ def test_the_budget_holds_and_spares_labels_and_a_rare_class():
     for seed in range(1, 6):
         assert model.partial_fit(blobs(200, seed)[0]).history_[-1].kept <= 120
     assert (~model.training_rows_.pseudo).sum() == 32
-    assert model.pseudo_labels_.batch.min() > 4
+    assert model.pseudo_labels_.batch.value_counts().index[:2].tolist() == [7, 6]
     X, y = blobs(600)
     model.partial_fit(X[np.argsort(y)], np.sort(y))
     assert sorted(model.training_rows_.label.value_counts()) == [2, 39, 39, 40]

@@ -15,7 +15,7 @@ from incremental.experiments.beyond.unlabeled_streams import GENERATED, TABLES, 
 from incremental.semisupervised import KernelSVM, SemiSupervisedSVC
 from incremental.semisupervised.consensus import step
 from incremental.semisupervised.consensus.poll import PRIOR, Poll, pool
-from incremental.semisupervised.kernel.memory import Memory
+from incremental.semisupervised.consensus.state import Consensus
 
 DISCOUNT = 0.2
 """The cost of a sure pseudo-label, as a share of a true label's."""
@@ -25,7 +25,7 @@ CAUTION = 20
 """The number of labels at which a blend is half the revised SVM and half that of the labels."""
 
 
-def variants(memory: Memory, rules: step.Rules) -> dict[str, Memory]:
+def variants(memory: Consensus, rules: step.Rules) -> dict[str, Consensus]:
     """The same rows, labeled and fitted in each way."""
     memory, held_out = step.fit_anchors(memory, rules)
     opinions, anchors = step.ask_views(memory, held_out, rules.views), memory.rows.anchors
@@ -33,12 +33,12 @@ def variants(memory: Memory, rules: step.Rules) -> dict[str, Memory]:
     def without(*views: str) -> Poll:
         return pool(memory.rows, {name: p for name, p in opinions.items() if name not in views})
 
-    def fitted(poll: Poll, discount: float = 1, by_lead: bool = True) -> Memory:
+    def fitted(poll: Poll, discount: float = 1, by_lead: bool = True) -> Consensus:
         labeled = step.relabeled(memory, poll, number=0)
         trust = np.where(anchors, 1, discount * (labeled.rows.trust if by_lead else 1))
         return step.refitted(labeled.with_rows(trust=trust), rules)
 
-    def blended(revised: Memory) -> Memory:
+    def blended(revised: Consensus) -> Consensus:
         share, ours, alone = (
             anchors.sum() / (anchors.sum() + CAUTION),
             revised.machine,

@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.optimize import minimize
 
+from incremental.inputs.arrays import ratio
 from incremental.semisupervised.kernel.machine import KernelSVM
 from incremental.semisupervised.kernel.probabilities import (
     TEMPERATURES,
@@ -12,17 +13,14 @@ from incremental.semisupervised.kernel.probabilities import (
 )
 
 
-def absence_factors(totals: np.ndarray, labels: np.ndarray, batches: np.ndarray) -> np.ndarray:
-    """What restores each class to the share that it had at its last batch.
+def share_factors(shares: np.ndarray, totals: np.ndarray, held: np.ndarray) -> np.ndarray:
+    """What gives each class's `held` labels the odds of its share at its last batch.
 
-    That is the number of rows over the number that had come by then, but never so much that a
-    class outweighs the largest. `labels` and `batches` are the rows', and `totals` the classes'.
+    None outweighs the class with the largest of the `totals`, and the held labels' sum stays.
     """
-    last = np.zeros(len(totals), dtype=batches.dtype)
-    np.maximum.at(last, labels, batches)
-    by_then = np.searchsorted(np.sort(batches), last, side="right")
-    most = np.divide(totals.max(), totals, out=np.ones(len(totals)), where=totals > 0)
-    return np.asarray(np.minimum(len(labels) / np.maximum(by_then, 1), most))
+    odds = shares / (1 - shares).clip(1e-12)
+    wanted = np.minimum(odds * (totals.sum() - totals), totals.max())
+    return ratio(wanted * held.sum(), held * wanted.sum(), 1)
 
 
 def temperature_and_effect(

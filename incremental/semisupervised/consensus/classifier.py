@@ -11,14 +11,14 @@ from incremental.core.parameters import check_count
 from incremental.core.reports import batch_facts
 from incremental.inputs.batch import CheckedBatch
 from incremental.semisupervised.consensus import outcomes, step
+from incremental.semisupervised.consensus.state import Consensus
 from incremental.semisupervised.kernel.estimator import KernelClassifier
-from incremental.semisupervised.kernel.memory import Memory
 from incremental.semisupervised.kernel.reports import SVMReport
 from incremental.semisupervised.paper.classifier import PublishedSVC
 from incremental.semisupervised.paper.cleaning import cleaned
 
 
-class SemiSupervisedSVC(KernelClassifier[Memory]):
+class SemiSupervisedSVC(KernelClassifier[Consensus]):
     """A kernel SVM that goes on learning from batches with few labels or none.
 
     It keeps a budget of rows, and labels the unlabeled ones by a weighted poll of several views
@@ -32,14 +32,14 @@ class SemiSupervisedSVC(KernelClassifier[Memory]):
         1 / 2σ² of the RBF kernel. "auto" takes it from the labeled rows and, with
         `scaling="auto"` and no `window`, weights the columns by how far the classes differ in them.
     class_weight : None, "balanced" or dict
-        With None, the classes count by their shares of the labels, and one that is absent keeps
-        the share that it had. "balanced" makes them count alike, which favors mean recall over
-        accuracy. A dict multiplies `C` for the classes that it names.
+        With None, the classes count by their shares of all labels so far, or of the `window`, and
+        one that is absent keeps the share that it had. "balanced" makes them count alike, which
+        favors mean recall over accuracy. A dict multiplies `C` for the classes that it names.
     scaling : "auto", "unit" or None
         "auto" brings the columns to one scale and compresses their tails; "unit" gives each row
         length 1; None takes the numbers as they are.
     max_rows : int
-        The budget of rows.
+        The budget of rows. Past it the largest classes are thinned, and older batches the more.
     window : int, optional
         Follow drift: keep only the newest batch and this many of each class's latest rows, and
         take their pseudo-labels as true.
@@ -102,23 +102,23 @@ class SemiSupervisedSVC(KernelClassifier[Memory]):
         return step.Rules(self.C, self.gamma, balanced, self.max_rows, self.window)
 
     def _learn(
-        self, memory: Memory | None, batch: CheckedBatch, rng: np.random.Generator
-    ) -> tuple[Memory, SVMReport]:
-        memory = self._prepared(memory or Memory.blank(batch, self.scaling), batch)
+        self, memory: Consensus | None, batch: CheckedBatch, rng: np.random.Generator
+    ) -> tuple[Consensus, SVMReport]:
+        memory = self._prepared(memory or Consensus.blank(batch, self.scaling), batch)
         outcome = step.learn(memory, batch, self._rules, rng)
         facts = outcomes.report_facts(memory.rows, outcome, batch)
         return outcome.memory, SVMReport(**batch_facts(batch), **facts)
 
-    def _renewed(self, memory: Memory) -> Memory:
+    def _renewed(self, memory: Consensus) -> Consensus:
         memory = step.weighted(memory, self._rules)
         return step.revise(memory, int(memory.rows.batches.max()), self._rules).memory
 
-    def _reconfigured(self, memory: Memory, changed: set[str]) -> Memory:
+    def _reconfigured(self, memory: Consensus, changed: set[str]) -> Consensus:
         if "window" in changed:
             memory = step.with_window(memory, self.window)
         return self._renewed(memory) if changed & {*step.Rules._fields, "class_weight"} else memory
 
-    def _explain(self, memory: Memory, batch: CheckedBatch) -> pd.DataFrame:
+    def _explain(self, memory: Consensus, batch: CheckedBatch) -> pd.DataFrame:
         told = []
         for start in range(0, len(batch.table) or 1, self.max_rows):
             piece = batch.take(slice(start, start + self.max_rows))

@@ -13,10 +13,11 @@ from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
 from incremental.semisupervised.consensus import balance, budget, weighting, window
 from incremental.semisupervised.consensus.poll import Poll, opinions, pool
+from incremental.semisupervised.consensus.state import Consensus
 from incremental.semisupervised.kernel import probabilities
 from incremental.semisupervised.kernel.kernels import squared_distances
 from incremental.semisupervised.kernel.machine import KernelSVM, fit_svm
-from incremental.semisupervised.kernel.memory import Memory, balancing_factors
+from incremental.semisupervised.kernel.memory import balancing_factors
 from incremental.semisupervised.kernel.rows import HeldRows
 from incremental.semisupervised.kernel.store import SETTLED
 
@@ -50,15 +51,18 @@ class Rules(NamedTuple):
 
 
 class Outcome(NamedTuple):
-    memory: Memory
+    memory: Consensus
     distrust: str | None = None
     poll: Poll | None = None
 
 
-def learn(memory: Memory, batch: CheckedBatch, rules: Rules, rng: np.random.Generator) -> Outcome:
+def learn(
+    memory: Consensus, batch: CheckedBatch, rules: Rules, rng: np.random.Generator
+) -> Outcome:
     """Take in the labeled rows, screen the others, and revise the pseudo-labels if it is time."""
     labeled, unlabeled = _thinned(batch, rules.max_rows, rng)
     if len(labeled):
+        memory = memory if batch.is_repeat else memory.counting(batch.class_totals[1])
         memory = with_labels(memory, batch, labeled, rules)
     memory, distrust = screened(memory, batch, unlabeled) if len(unlabeled) else (memory, None)
     if batch.is_repeat:
@@ -71,7 +75,7 @@ def learn(memory: Memory, batch: CheckedBatch, rules: Rules, rng: np.random.Gene
     return revised._replace(distrust=distrust or revised.distrust)
 
 
-def revise(memory: Memory, number: int, rules: Rules) -> Outcome:
+def revise(memory: Consensus, number: int, rules: Rules) -> Outcome:
     """Poll the views, give every row but the anchors the label that they favor, and refit."""
     if distrust := unready(memory) if not memory.rows.anchors.all() else None:
         memory = memory.without(~memory.rows.anchors)
@@ -93,7 +97,9 @@ def revise(memory: Memory, number: int, rules: Rules) -> Outcome:
     return Outcome(replace(memory, temperature=temperature), distrust, poll)
 
 
-def with_labels(memory: Memory, batch: CheckedBatch, which: np.ndarray, rules: Rules) -> Memory:
+def with_labels(
+    memory: Consensus, batch: CheckedBatch, which: np.ndarray, rules: Rules
+) -> Consensus:
     """With these labeled rows of the batch, and scales that suit them. Refit afterward."""
     (rows, dots), first = memory.store.measured(batch, which), not len(memory.rows)
     if rules.window and not first:
@@ -111,7 +117,7 @@ def with_labels(memory: Memory, batch: CheckedBatch, which: np.ndarray, rules: R
     return memory if batch.is_labeled else memory.with_gamma(rules.gamma, bool(rules.window))
 
 
-def weighted(memory: Memory, rules: Rules) -> Memory:
+def weighted(memory: Consensus, rules: Rules) -> Consensus:
     """With the columns weighted by what the anchors show. Refit afterward.
 
     A user's own γ or scaling is meant for the columns as they are, and a drift changes which tell.
@@ -124,7 +130,9 @@ def weighted(memory: Memory, rules: Rules) -> Memory:
     return replace(memory, store=store.weighted(weights))
 
 
-def screened(memory: Memory, batch: CheckedBatch, which: np.ndarray) -> tuple[Memory, str | None]:
+def screened(
+    memory: Consensus, batch: CheckedBatch, which: np.ndarray
+) -> tuple[Consensus, str | None]:
     """With these unlabeled rows waiting for a poll, less the strangers; or why none is kept."""
     if distrust := unready(memory):
         return memory, distrust
@@ -137,7 +145,7 @@ def screened(memory: Memory, batch: CheckedBatch, which: np.ndarray) -> tuple[Me
     return memory.extended(rows[familiar], dots[familiar]), None
 
 
-def unready(memory: Memory) -> str | None:
+def unready(memory: Consensus) -> str | None:
     """Why no unlabeled row could be used, whatever it held."""
     if memory.n_classes < 2:
         return "only one class is known"
@@ -146,22 +154,20 @@ def unready(memory: Memory) -> str | None:
     return None
 
 
-def within_budget(memory: Memory, rules: Rules) -> Memory:
+def within_budget(memory: Consensus, rules: Rules) -> Consensus:
     return memory.without(_evictions(memory.rows, memory.n_classes, rules))
 
 
-def class_factors(memory: Memory, rules: Rules) -> np.ndarray:
+def class_factors(memory: Consensus, rules: Rules) -> np.ndarray:
     """(C,) What a class's rows count for, beyond any weight that the user has named."""
-    totals, rows = memory.class_totals, memory.rows
     if rules.balanced:
-        return balancing_factors(totals)
+        return balancing_factors(memory.class_totals)
     if rules.window:
         return np.ones(memory.n_classes)
-    factors = balance.absence_factors(totals, rows.labels[rows.anchors], rows.batches[rows.anchors])
-    return np.asarray(factors * totals.sum() / (factors @ totals))
+    return balance.share_factors(memory.shares, memory.totals, memory.class_totals)
 
 
-def fit_anchors(memory: Memory, rules: Rules) -> tuple[Memory, np.ndarray]:
+def fit_anchors(memory: Consensus, rules: Rules) -> tuple[Consensus, np.ndarray]:
     """With γ and the SVM of the anchors alone; and their cross-validated scores."""
     memory, anchors = memory.with_gamma(rules.gamma, bool(rules.window)), memory.rows.anchors
     costs = memory.costs(rules.C, class_factors(memory, rules))[anchors]
@@ -176,7 +182,7 @@ def fit_anchors(memory: Memory, rules: Rules) -> tuple[Memory, np.ndarray]:
     return replace(memory, store=store, machine=machine.placed(anchors)), held_out
 
 
-def calibration(memory: Memory, held_out: np.ndarray, rules: Rules) -> tuple[float, np.ndarray]:
+def calibration(memory: Consensus, held_out: np.ndarray, rules: Rules) -> tuple[float, np.ndarray]:
     """The temperature, and the part of the class factors that the costs failed to put to work."""
     labels, factors = memory.rows.labels[memory.rows.anchors], class_factors(memory, rules)
     if np.allclose(factors, factors[0]):
@@ -186,7 +192,7 @@ def calibration(memory: Memory, held_out: np.ndarray, rules: Rules) -> tuple[flo
 
 
 def ask_views(
-    memory: Memory, held_out: np.ndarray, views: tuple[str, ...]
+    memory: Consensus, held_out: np.ndarray, views: tuple[str, ...]
 ) -> dict[str, np.ndarray]:
     """What the SVM of the anchors, and each view, makes of every row held."""
     scores = memory.held_scores(slice(None))
@@ -195,7 +201,7 @@ def ask_views(
     return opinions(memory.rows, memory.store.unweighted().dots, scores, views)
 
 
-def relabeled(memory: Memory, poll: Poll, number: int) -> Memory:
+def relabeled(memory: Consensus, poll: Poll, number: int) -> Consensus:
     """The rows with the poll's labels, each trusted by its lead."""
     rows, leads = memory.rows, probabilities.lead(poll.probabilities)
     return memory.with_rows(
@@ -205,19 +211,19 @@ def relabeled(memory: Memory, poll: Poll, number: int) -> Memory:
     )
 
 
-def refitted(memory: Memory, rules: Rules) -> Memory:
+def refitted(memory: Consensus, rules: Rules) -> Consensus:
     """With the SVM of all labels, true and pseudo."""
     costs = memory.costs(rules.C, class_factors(memory, rules))
     return replace(memory, machine=memory.fitted(costs))
 
 
-def _matching_temperature(memory: Memory, accuracy: float) -> float:
+def _matching_temperature(memory: Consensus, accuracy: float) -> float:
     """Pseudo-labels widen the margins, so the anchors' temperature would now be too sure."""
     sample = np.flatnonzero(~memory.rows.anchors)[:: 1 + len(memory.rows) // _CALIBRATION_ROWS]
     return probabilities.matching_temperature(memory.held_scores(sample), accuracy)
 
 
-def with_window(memory: Memory, size: int | None) -> Memory:
+def with_window(memory: Consensus, size: int | None) -> Consensus:
     """Every row that has a label becomes an anchor, and those past the window go.
 
     Without a window, pseudo-labels stand only in a class that has no true label left.
@@ -234,7 +240,8 @@ def with_window(memory: Memory, size: int | None) -> Memory:
 def _evictions(rows: HeldRows, n_classes: int, rules: Rules) -> np.ndarray:
     limit = max(rules.max_rows, n_classes)  # no class loses its last row
     room = min(int((1 / 2 if rules.window else ROOM) * limit), limit - 2 * n_classes)
-    return budget.evictions(rows.labels, rows.anchors, rows.batches, limit, room)
+    stale = -rows.batches if rules.window else budget.staleness(rows.batches, rows.positions)
+    return budget.evictions(rows, stale, limit, room)
 
 
 def _thinned(
@@ -242,13 +249,13 @@ def _thinned(
 ) -> tuple[np.ndarray, np.ndarray]:
     """The positions of as many labeled rows, and as many others, as could be held."""
     order = rng.permutation(len(batch.labels))
-    known = batch.labels[order] != UNLABELED
-    excess = known.sum() - max(most, len(batch.classes))
-    labeled = order[known][~budget.oldest(batch.labels[order[known]], excess)]
-    return np.sort(labeled), np.sort(order[~known][:most])
+    known = np.flatnonzero(batch.labels != UNLABELED)
+    excess = len(known) - max(most, len(batch.classes))
+    labeled = known[~budget.stalest(batch.labels[known], order[known], excess)]
+    return labeled, np.sort(order[batch.labels[order] == UNLABELED][:most])
 
 
-def _superseded(memory: Memory, number: int) -> np.ndarray:
+def _superseded(memory: Consensus, number: int) -> np.ndarray:
     """The older copies of this batch's rows. A second pass over some rows is no new evidence."""
     rows, dots, new = memory.rows, memory.store.dots, memory.rows.batches == number
     copies = squared_distances(dots[new], dots.diagonal()[new], dots.diagonal()) == 0

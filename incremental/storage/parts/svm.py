@@ -5,8 +5,10 @@ from typing import Any
 
 import numpy as np
 
+from incremental.inputs.arrays import ratio
 from incremental.inputs.labels import UNLABELED
 from incremental.semisupervised import KernelSVM, PublishedSVC, SemiSupervisedSVC, SVMReport
+from incremental.semisupervised.consensus.state import Consensus
 from incremental.semisupervised.kernel.memory import Memory
 from incremental.semisupervised.kernel.rows import HeldRows, Vectors
 from incremental.semisupervised.kernel.scaling import SCALINGS, Scaler
@@ -24,7 +26,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Rows": (HeldRows, "vectors labels pseudo anchors weights trust batches positions joined"),
     "RowStore": (RowStore, "scaler rows coded_since buffers"),
     "KernelSVM": (KernelSVM, "alphas biases"),
-    "Consensus": (Memory, _MEMORY),
+    "Consensus": (Consensus, f"{_MEMORY} totals shares"),
     "Published": (Published, f"{_MEMORY} assistant n_rounds admitted_at magnitudes"),
     "SVMReport": (
         SVMReport,
@@ -65,6 +67,9 @@ def from_format_2(tree: Tree) -> Tree:
     if published:
         kept = {name: old[name] for name in ("assistant", "n_rounds", "admitted_at")}
         learned = learned.changed(magnitudes=None, **kept)
+    else:
+        totals, shares = _shares(rows, len(machine["biases"]))
+        learned = learned.changed(totals=totals, shares=shares)
 
     names = f"{_SHARED_ARGUMENTS} {_PUBLISHED_ARGUMENTS if published else 'window'}".split()
     parameters, settings = (
@@ -113,6 +118,13 @@ def _rows(old: Record, scaler: Record, schema: Record, windowed: bool = False) -
     return old.changed(without=("blocks",), vectors=Record("Vectors", vectors), anchors=anchors)
 
 
+def _shares(rows: Record, n_classes: int) -> tuple[np.ndarray, np.ndarray]:
+    """The totals and the last shares. Format 2 knew them from the held rows alone."""
+    own = (rows["labels"] == np.arange(n_classes)[:, None]) & rows["anchors"]
+    by_then = rows["anchors"] & (rows["batches"] <= (own * rows["batches"]).max(axis=1)[:, None])
+    return own @ rows["weights"], ratio(own @ rows["weights"], by_then @ rows["weights"])
+
+
 def _joined(first: Any, second: Any) -> Any:
     if isinstance(first, Record):
         return first.changed(**{name: _joined(first[name], second[name]) for name in first.fields})
@@ -152,6 +164,8 @@ def check_memory(memory: Memory, sizes: Sizes) -> None:
     fit(memory.store, "coded_since", sizes.coded, dtype=np.intp)
     fit(memory, "class_weights", sizes.classes)
     memory.with_machines(check_machine)
+    if isinstance(memory, Consensus):
+        fit(memory, "totals shares", sizes.classes)
     if isinstance(memory, Published):
         fit(memory, "admitted_at", n_rows)
         if memory.magnitudes is not None:
@@ -159,6 +173,6 @@ def check_memory(memory: Memory, sizes: Sizes) -> None:
 
 
 ESTIMATORS: dict[str, tuple[Any, type, Any]] = {
-    "SemiSupervisedSVC": (SemiSupervisedSVC, Memory, check_memory),
+    "SemiSupervisedSVC": (SemiSupervisedSVC, Consensus, check_memory),
     "PublishedSVC": (PublishedSVC, Published, check_memory),
 }
