@@ -26,10 +26,15 @@ def recalls(model):
 
 def test_class_factors_by_hand():
     assert balancing_factors(np.array([6.0, 2, 0])) == pytest.approx([2 / 3, 2, 1])
-    # Odds of 1 to 3 against the 90 other labels make 30. Odds of 9 to 1 are held to the 60.
-    shares, totals = np.array([0.25, 0.6, 0.9]), np.array([10.0, 60, 30])
-    factors = balance.share_factors(shares, totals, held=np.array([1.0, 2, 1]))
-    assert factors == pytest.approx(np.array([30, 60, 60]) / 150 / [0.25, 0.5, 0.25])
+    # Odds of 1 to 3 against the 900 other labels make 300. Odds of 9 to 1 are held to the 600.
+    shares, totals = np.array([0.25, 0.6, 0.9]), np.array([100.0, 600, 300])
+    held = np.array([100.0, 200, 100])
+    factors = balance.share_factors(shares, totals, held, held)
+    assert factors == pytest.approx(np.array([300, 600, 600]) / 1500 / [0.25, 0.5, 0.25])
+    # A held row stands for 100 labels, so 20 of the rare class's stand for 2,000.
+    totals, held = np.array([9950.0, 50]), np.array([50.0, 50])
+    factors = balance.share_factors(totals / totals.sum(), totals, held, held)
+    assert factors == pytest.approx(np.array([9950, 2000]) / 11950 / 0.5)
 
 
 def test_a_tilt_multiplies_the_odds():
@@ -88,6 +93,12 @@ def test_a_rare_class_stays_rare_when_the_budget_has_thinned_the_common_one(n_ba
     X, y = overlapping(2000, 0.1, 1)
     assert model.score(X, y) > 0.88  # the best is 0.91, and equal priors give 0.77
     assert model.predict_proba(X)[:, 1].mean() == pytest.approx(0.1, abs=0.04)
+
+
+def test_a_class_of_a_few_rows_is_learned_after_many_thousands_of_others():
+    model = SemiSupervisedSVC(max_rows=300, random_state=0).fit(*overlapping(20_000, 0.5, 0))
+    new = np.random.default_rng(0).normal([0, 6], size=(208, 2))
+    assert model.partial_fit(new[:8], [2] * 8).score(new[8:], [2] * 200) > 0.8
 
 
 def test_the_shares_follow_classes_that_are_joined_retired_and_repeated():

@@ -12,14 +12,20 @@ from incremental.semisupervised.kernel.probabilities import (
     smoothed_total,
 )
 
+LEAST_ROWS = 20
+"""So many held rows of a class count in full, however rare it is. Or a new one is never named."""
 
-def share_factors(shares: np.ndarray, totals: np.ndarray, held: np.ndarray) -> np.ndarray:
-    """What gives each class's `held` labels the odds of its share at its last batch.
 
-    None outweighs the class with the largest of the `totals`, and the held labels' sum stays.
+def share_factors(
+    shares: np.ndarray, totals: np.ndarray, held: np.ndarray, n_held: np.ndarray
+) -> np.ndarray:
+    """What gives each class's `held` weight the odds of its share at its last batch.
+
+    None outweighs the class with the largest of the `totals`, and the held weights' sum stays.
     """
     odds = shares / (1 - shares).clip(1e-12)
-    wanted = np.minimum(odds * (totals.sum() - totals), totals.max())
+    least = ratio(held, n_held) * np.minimum(n_held, LEAST_ROWS) * totals.sum() / held.sum()
+    wanted = np.maximum(np.minimum(odds * (totals.sum() - totals), totals.max()), least)
     return ratio(wanted * held.sum(), held * wanted.sum(), 1)
 
 

@@ -164,7 +164,8 @@ def class_factors(memory: Consensus, rules: Rules) -> np.ndarray:
         return balancing_factors(memory.class_totals)
     if rules.window:
         return np.ones(memory.n_classes)
-    return balance.share_factors(memory.shares, memory.totals, memory.class_totals)
+    n_held = np.bincount(memory.rows.labels, memory.rows.anchors, memory.n_classes)
+    return balance.share_factors(memory.shares, memory.totals, memory.class_totals, n_held)
 
 
 def fit_anchors(memory: Consensus, rules: Rules) -> tuple[Consensus, np.ndarray]:
