@@ -101,6 +101,15 @@ def test_a_late_class_makes_its_own_column_count():
     assert weights_of(model.partial_fit(late, [2] * 30))[0] > 10
 
 
+@pytest.mark.parametrize("labels", [[0, 2] * 20, [1] * 40], ids=["known", "new"])
+def test_a_batch_in_other_units_has_no_say_in_the_weights(labels):
+    (X, y), (later, _) = mostly_idle(200, 0), mostly_idle(40, 1)
+    model = SemiSupervisedSVC().fit(X, 2 * y)
+    before, numbers = weights_of(model), later.select_dtypes("number")
+    model.partial_fit(later.assign(**1000 * numbers), labels)
+    assert weights_of(model) == pytest.approx(before, abs=1)
+
+
 @pytest.mark.parametrize("own", [{"gamma": 0.1}, {"scaling": None}, {"window": 50}])
 def test_columns_count_once_under_a_users_own_kernel_or_a_drift(own):
     assert set(weights_of(SemiSupervisedSVC(**own).fit(*mostly_idle(40, 0)))) == {1}

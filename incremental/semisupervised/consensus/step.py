@@ -125,7 +125,7 @@ def weighted(memory: Consensus, rules: Rules) -> Consensus:
     store = memory.store
     if rules.gamma != "auto" or store.scaler.kind != "auto" or rules.window:
         return replace(memory, store=store.unweighted())
-    anchors = memory.rows[memory.rows.anchors]
+    anchors = memory.rows[memory.rows.anchors & ~memory.in_other_units]
     weights = weighting.fitted_weights(anchors.vectors, anchors.labels, store.scaler.n_slots)
     return replace(memory, store=store.weighted(weights))
 

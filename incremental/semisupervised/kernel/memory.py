@@ -109,14 +109,14 @@ class Memory:
     def with_gamma(self, gamma: float | str, drifts: bool = False) -> Self:
         """With this γ or, for "auto", the one that suits the anchors. Refit afterward."""
         if isinstance(gamma, str):
-            usual = self.store.familiar & ~self._in_other_units
+            usual = self.store.familiar & ~self.in_other_units
             dots = among(self.store.dots, usual)
             squares = squared_distances(dots, dots.diagonal(), dots.diagonal())
             gamma = kernel_width(squares, None if drifts else self.rows.labels[usual])
         return replace(self, gamma=float(gamma))
 
     @property
-    def _in_other_units(self) -> np.ndarray:
+    def in_other_units(self) -> np.ndarray:
         """The rows of batches that lie far out as a whole, unlike those of a heavy tail."""
         lengths, batches = self.store.lengths, np.unique(self.rows.batches, return_inverse=True)[1]
         far = lengths > _OUTLYING * max(np.median(lengths[self.store.familiar]), 1)
