@@ -41,8 +41,8 @@ class Encoding:
 
     @property
     def n_dimensions(self) -> float:
-        """The numbers, each by its worth."""
-        return self.n_slots * self.slot_worth + len(self.scales.knots)
+        """The numbers that have had a value, each by its worth."""
+        return self.n_slots * self.slot_worth + int(self.scales.is_set.sum())
 
     @property
     def plain(self) -> slice:

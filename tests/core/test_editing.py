@@ -79,10 +79,8 @@ def test_a_column_is_dropped(make, gone, tmp_path):
 def test_an_added_column_changes_nothing_until_it_is_learned(make):
     model = make().fit(X, y)
     before = model.predict_proba(TEST)
-    # The tails of Student's t depend on the count of columns, and a short-term memory shows tails.
-    slack = 5e-3 if getattr(model, "short_term", False) else 1e-3
     after = model.add_columns("size").predict_proba(TEST.assign(size=7))
-    assert_allclose(after, before, atol=slack)
+    assert_allclose(after, before, atol=1e-5)
 
 
 @each(DEFAULTS)
