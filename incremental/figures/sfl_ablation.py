@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
-from sklearn.model_selection import train_test_split
 
 from incremental.datasets import Batch, class_stream, four_gaussians, load_table, synthetic_stream
+from incremental.experiments.steps import hold_out
 from incremental.plots.style import GRAY, INK, panels
 
 MAX_ROWS = 1000
@@ -28,11 +28,9 @@ def draw_task(task: str, seed: int) -> tuple[list[Batch], Batch]:
         return synthetic_stream(schedule, random_state=rng), four_gaussians(random_state=rng)
     X, y = _table(name)
     n_train, n_test = (min(MAX_ROWS, int(share * len(y))) for share in (0.7, 0.3))
-    X, X_test, y, y_test = train_test_split(
-        X, np.asarray(y), train_size=n_train, test_size=n_test, stratify=y, random_state=seed
-    )
-    stream = class_stream(X, y, schedule, random_state=seed) if schedule else [Batch(X, y)]
-    return stream, Batch(X_test, y_test)
+    train, test = hold_out(X, y, seed, n_test, n_train)
+    stream = class_stream(*train, schedule, random_state=seed) if schedule else [train]
+    return stream, test
 
 
 def learn(model: Any, stream: Iterable[Batch]) -> Any:

@@ -11,6 +11,7 @@ from matplotlib.axes import Axes
 from sklearn.datasets import make_moons
 
 from incremental.datasets import Batch, load_table
+from incremental.experiments.steps import taught
 from incremental.plots.style import GRAY, INK, panels
 from incremental.semisupervised import PublishedSVC
 
@@ -58,9 +59,7 @@ def learn(stream: Iterable[Batch], **settings: Any) -> PublishedSVC:
 def resume(model: PublishedSVC, stream: Iterable[Batch], **settings: Any) -> PublishedSVC:
     """A copy of the model that has taken these settings and gone on through the stream."""
     model = copy(model).set_params(**settings)  # shallow, as learned state is never mutated
-    for batch in stream:
-        model.partial_fit(*batch)
-    return model
+    return taught(model, stream)
 
 
 def held_rows(model: PublishedSVC, stream: Sequence[Batch]) -> pd.DataFrame:

@@ -18,6 +18,7 @@ from incremental.experiments import Experiment
 from incremental.experiments.beyond import not_forgetting_tasks as tasks
 from incremental.experiments.beyond.unlabeled_rivals import mixture_by_em
 from incremental.experiments.claims import Estimate
+from incremental.experiments.steps import taught
 from incremental.experiments.summaries import best_by_case
 from incremental.rehearsal import guessing, self_training
 from incremental.rehearsal.classifier import SFLClassifier
@@ -80,10 +81,7 @@ def run(case: str, seed: int) -> pd.DataFrame:
     stream = partly_labeled(train, seed)
 
     def predictions(preset: Any, batches: Stream) -> NDArray:
-        model = preset(random_state=seed)
-        for X, y in batches:
-            model.partial_fit(X, y)
-        return np.asarray(model.predict(test.X))
+        return np.asarray(taught(preset(random_state=seed), batches).predict(test.X))
 
     found = [
         ("semisupervised", "default", predictions(SFLClassifier.semisupervised, stream)),

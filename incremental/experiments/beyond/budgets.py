@@ -1,8 +1,6 @@
 """Score against bytes: the default learner, and boosting on as many rows as fit in as many."""
 
 import gzip
-from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pandas as pd
@@ -13,8 +11,8 @@ from incremental.datasets import Batch
 from incremental.experiments import Experiment
 from incremental.experiments.contest import problems
 from incremental.experiments.contest.peers import balanced_sample
+from incremental.experiments.steps import file_bytes, taught
 from incremental.rehearsal.classifier import SFLClassifier
-from incremental.storage.files import save
 
 MEGABYTES = (0.15, 0.4, 8.0)
 FEWER_BYTES = (10_000, 30_000)
@@ -23,11 +21,8 @@ FEWER_BYTES = (10_000, 30_000)
 
 def ours(case: str, megabytes: float, train: Batch, test: Batch, seed: int) -> dict[str, float]:
     model = SFLClassifier(max_megabytes=megabytes, random_state=seed)
-    for X, y in problems.stream(case, train, seed):
-        model.partial_fit(X, y)
-    with TemporaryDirectory() as folder:
-        save(model, path := Path(folder) / "model.npz")
-        size = {"max_megabytes": megabytes, "bytes": path.stat().st_size}
+    taught(model, problems.stream(case, train, seed))
+    size = {"max_megabytes": megabytes, "bytes": file_bytes(model)}
     return size | problems.scored(case, model.predict(test.X), test.truth)
 
 

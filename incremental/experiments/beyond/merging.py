@@ -12,6 +12,7 @@ from sklearn.metrics import balanced_accuracy_score
 
 from incremental.experiments import Experiment
 from incremental.experiments.beyond import not_forgetting_tasks as tasks
+from incremental.experiments.steps import taught
 from incremental.rehearsal.classifier import SFLClassifier
 
 N_SITES = 5
@@ -51,13 +52,10 @@ def run(case: str, seed: int) -> pd.DataFrame:
     train, test = tasks.split(case, seed)
     X, y = pd.DataFrame(train.X), np.asarray(train.truth)
     batches = [(X.iloc[rows], y[rows]) for rows in site_rows(y, np.random.default_rng(seed))]
-    one, sites = SFLClassifier(random_state=seed), []
-    for batch in batches:
-        one.partial_fit(*batch)
-        sites.append(SFLClassifier(random_state=seed).fit(*batch))
+    sites = [SFLClassifier(random_state=seed).fit(*batch) for batch in batches]
     models: dict[str, Any] = {
         "merged": reduce(SFLClassifier.merge, sites),
-        "one model": one,
+        "one model": taught(SFLClassifier(random_state=seed), batches),
         "averaged votes": AveragedVotes(sites),
     }
     recalls = {

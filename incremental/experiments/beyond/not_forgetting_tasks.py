@@ -8,9 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn import datasets
-from sklearn.model_selection import train_test_split
 
 from incremental.datasets import Batch, class_stream, load_table
+from incremental.experiments.steps import hold_out, taught
 
 TABLES = (
     "car",
@@ -67,15 +67,5 @@ def split(name: str, seed: int) -> tuple[Batch, Batch]:
     return hold_out(X, y, seed)
 
 
-def hold_out(X: Any, y: Any, seed: int) -> tuple[Batch, Batch]:
-    """The training rows, and a stratified fifth to test on."""
-    X, X_test, y, y_test = train_test_split(
-        X, np.asarray(y), test_size=0.2, stratify=y, random_state=seed
-    )
-    return Batch(X, y), Batch(X_test, y_test)
-
-
 def learn(model: Any, train: Batch, schedule: str, seed: int) -> Any:
-    for X, y in class_stream(train.X, train.truth, schedule, random_state=seed):
-        model.partial_fit(X, y)
-    return model
+    return taught(model, class_stream(*train, schedule, random_state=seed))

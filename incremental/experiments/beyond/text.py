@@ -15,6 +15,7 @@ from incremental.datasets import Batch, class_stream, load_table
 from incremental.datasets.loaders import load_intents
 from incremental.experiments import Experiment
 from incremental.experiments.contest.sums import random_ridge, streaming_lda
+from incremental.experiments.steps import taught
 from incremental.inputs.text import text_vectors
 from incremental.rehearsal.classifier import SFLClassifier
 
@@ -29,9 +30,8 @@ def split(case: str) -> tuple[Batch, Batch]:
 
 
 def ours(train: Batch, test: Batch, seed: int) -> dict[str, Any]:
-    model = SFLClassifier(random_state=seed)
-    for batch in class_stream(*train, "disjoint", n_batches=10, random_state=seed):
-        model.partial_fit(*batch)
+    stream = class_stream(*train, "disjoint", n_batches=10, random_state=seed)
+    model = taught(SFLClassifier(random_state=seed), stream)
     return _row("SFL", model.predict(test.X), test)
 
 

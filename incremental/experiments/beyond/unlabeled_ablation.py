@@ -11,7 +11,8 @@ from sklearn.metrics import balanced_accuracy_score
 
 from incremental.datasets import Batch
 from incremental.experiments import Experiment
-from incremental.experiments.beyond.unlabeled_streams import GENERATED, TABLES, draw, taught
+from incremental.experiments.beyond.unlabeled_streams import GENERATED, TABLES, draw
+from incremental.experiments.steps import taught
 from incremental.semisupervised import KernelSVM, SemiSupervisedSVC
 from incremental.semisupervised.consensus import step
 from incremental.semisupervised.consensus.poll import PRIOR, Poll, pool

@@ -23,14 +23,8 @@ from sklearn.svm import SVC
 from incremental.datasets import Batch
 from incremental.experiments import Experiment
 from incremental.experiments.beyond.unlabeled_rivals import mixture_by_em
-from incremental.experiments.beyond.unlabeled_streams import (
-    FRESH,
-    TABLES,
-    draw,
-    joined,
-    mean_recall,
-    taught,
-)
+from incremental.experiments.beyond.unlabeled_streams import FRESH, TABLES, draw, joined
+from incremental.experiments.steps import taught
 from incremental.semisupervised import SemiSupervisedSVC
 
 IMAGES = ("mstar", "faces", "optdigits", "fashion")
@@ -87,7 +81,7 @@ def _scored(name: str, model: SemiSupervisedSVC, test: Batch) -> dict[str, Any]:
     probabilities = model.predict_proba(test.X)
     return {
         "estimator": name,
-        "mean_recall": mean_recall(model, test),
+        "mean_recall": balanced_accuracy_score(test.truth, model.predict(test.X)),
         "accuracy": np.mean(model.classes_[probabilities.argmax(axis=1)] == test.truth),
         "confidence": probabilities.max(axis=1).mean(),
     }

@@ -6,11 +6,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn import datasets
-from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import train_test_split
 
 from incremental.datasets import Batch, few_labels_stream, load_table
 from incremental.experiments.gao import streams as gao_streams
+from incremental.experiments.steps import hold_out
 
 TABLES = ("optdigits", "vehicle", "soybean", "splice", "page-blocks", "car", "nursery")
 FRESH = ("adult", "connect-4", "diamonds", "fashion", "king-rook", "magic")
@@ -43,12 +42,11 @@ def draw(name: str, seed: int, n_rows: int = 1000, n_batches: int = 4) -> tuple[
         stream = gao_streams.faces(seed)[0]
         return stream[:-3], joined(stream[-3:])
     X, y = _table(name)
-    n_test = min(1000, len(y) // 4)
-    X, X_test, y, y_test = train_test_split(X, y, test_size=n_test, stratify=y, random_state=seed)
-    first, *rest = few_labels_stream(X, y, n_unlabeled_batches=n_batches, random_state=seed)
+    train, test = hold_out(X, y, seed, test_size=min(1000, len(y) // 4))
+    first, *rest = few_labels_stream(*train, n_unlabeled_batches=n_batches, random_state=seed)
     size = n_rows // n_batches
     hidden = [Batch(batch.X[:size], batch.truth[:size], hidden=True) for batch in rest]
-    return [first, *hidden], Batch(X_test, y_test)
+    return [first, *hidden], test
 
 
 def joined(batches: list[Batch]) -> Batch:
@@ -56,13 +54,3 @@ def joined(batches: list[Batch]) -> Batch:
     parts = [batch.X for batch in batches]
     X = pd.concat(parts) if isinstance(parts[0], pd.DataFrame) else np.vstack(parts)
     return Batch(X, np.concatenate([batch.truth for batch in batches]))
-
-
-def taught(model: Any, stream: list[Batch]) -> Any:
-    for batch in stream:
-        model.partial_fit(*batch)
-    return model
-
-
-def mean_recall(model: Any, test: Batch) -> float:
-    return float(balanced_accuracy_score(test.truth, model.predict(test.X)))

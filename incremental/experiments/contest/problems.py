@@ -8,6 +8,7 @@ from incremental.datasets import Batch, class_stream, load_table
 from incremental.datasets.loaders import LARGE_TABLES, load_cifar
 from incremental.experiments.beyond import not_forgetting_tasks as tasks
 from incremental.experiments.contest import fresh
+from incremental.experiments.steps import hold_out
 
 GENERATED = (
     "moons",
@@ -37,7 +38,7 @@ BATCH_ROWS = 2000
 def split(case: str, seed: int) -> tuple[Batch, Batch]:
     """The training rows and the test rows. The ledger is tested on its last fifth."""
     if case in fresh.TABLES:
-        return tasks.hold_out(*fresh.TABLES[case](), seed)
+        return hold_out(*fresh.TABLES[case](), seed)
     if case not in BY_ACCURACY:
         return tasks.split(case, seed)
     if case == "cifar":

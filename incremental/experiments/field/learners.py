@@ -15,6 +15,7 @@ from incremental.baselines import (
 )
 from incremental.bayes.classifier import AdditiveNB
 from incremental.datasets import Batch
+from incremental.experiments.steps import taught
 from incremental.rehearsal.classifier import SFLClassifier
 from incremental.sfl import PublishedSFL
 
@@ -31,9 +32,7 @@ _EITHER: Grid = {"masked": [False, True], **_BRIEF}
 
 def rows_in_the_default(stream: Sequence[Batch], seed: int) -> int:
     """How many rows, at 8 bytes a number or label, weigh as much as the final default SFL."""
-    model = SFLClassifier(random_state=seed)
-    for X, y in stream:
-        model.partial_fit(X, y)
+    model = taught(SFLClassifier(random_state=seed), stream)
     return len(pickle.dumps(model)) // (8 * (model.n_features_in_ + 1))
 
 

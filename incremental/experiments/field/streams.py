@@ -1,11 +1,10 @@
 """Two streams of ten classes that arrive in five pairs, and their twins for tuning."""
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.metrics import pairwise_distances_argmin
-from sklearn.model_selection import train_test_split
 
 from incremental.datasets import Batch, class_stream, load_table
+from incremental.experiments.steps import hold_out
 
 STREAMS = ("digits", "patches")
 
@@ -13,23 +12,18 @@ _TUNING_SEEDS = 1000  # added to a seed, so that no scored stream is tuned on
 _DARKEST_PIXEL = 16
 
 
-def _held_out(X: NDArray, y: NDArray, seed: int) -> tuple[Batch, Batch]:
-    X, X_test, y, y_test = train_test_split(X, y, test_size=0.2, stratify=y, random_state=seed)
-    return Batch(X, y), Batch(X_test, y_test)
-
-
 def _digits(seed: int, tuning: bool) -> tuple[Batch, Batch]:
     """Handwritten digits. The test rows are the same for every seed, and tuning never sees them."""
     X, y = load_table("optdigits")
-    train, test = _held_out(X.to_numpy(float) / _DARKEST_PIXEL, np.asarray(y), seed=0)
-    return _held_out(train.X, train.truth, seed) if tuning else (train, test)
+    train, test = hold_out(X.to_numpy(float) / _DARKEST_PIXEL, y, seed=0)
+    return hold_out(train.X, train.truth, seed) if tuning else (train, test)
 
 
 def _patches(seed: int) -> tuple[Batch, Batch]:
     """Uniform points of an 8-dimensional cube, labeled by the nearest of 40 sites, four a class."""
     rng = np.random.default_rng(seed)
     sites, X = rng.uniform(-1, 1, (40, 8)), rng.uniform(-1, 1, (25_000, 8))
-    return _held_out(X, pairwise_distances_argmin(X, sites) % 10, seed)
+    return hold_out(X, pairwise_distances_argmin(X, sites) % 10, seed)
 
 
 def draw(name: str, seed: int, tuning: bool = False) -> tuple[list[Batch], Batch]:

@@ -9,11 +9,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from sklearn.metrics import balanced_accuracy_score
-from sklearn.model_selection import train_test_split
 
 from incremental.datasets import Batch, few_labels_stream, load_table, rotating_stream
 from incremental.experiments import Experiment
 from incremental.experiments.gao import choices
+from incremental.experiments.steps import hold_out, taught
 from incremental.semisupervised import PublishedSVC
 
 MOST_TRAINING_ROWS = 600
@@ -23,11 +23,11 @@ MOST_TEST_ROWS = 500
 def _table(name: str, seed: int) -> tuple[list[Batch], Batch]:
     X, y = load_table(name)
     n_test = min(MOST_TEST_ROWS, len(y) - MOST_TRAINING_ROWS)
-    X, X_test, y, y_test = train_test_split(
-        X, y, train_size=MOST_TRAINING_ROWS, test_size=n_test, stratify=y, random_state=seed
+    train, test = hold_out(X, y, seed, n_test, MOST_TRAINING_ROWS)
+    stream = few_labels_stream(
+        *train, labels_per_class=10, n_unlabeled_batches=6, random_state=seed
     )
-    stream = few_labels_stream(X, y, labels_per_class=10, n_unlabeled_batches=6, random_state=seed)
-    return stream, Batch(X_test, y_test)
+    return stream, test
 
 
 def draw(case: str, seed: int) -> tuple[list[Batch], Batch]:
@@ -42,9 +42,7 @@ def outcome(case: str, stream: list[Batch], test: Batch, **settings: Any) -> dic
     """Mean recall at the start and the end, and the pseudo-labels held and wrong."""
     model = PublishedSVC(scaling=None if case == "rotating" else "unit", **settings)
     start = balanced_accuracy_score(test.truth, model.fit(*stream[0]).predict(test.X))
-    for batch in stream[1:]:
-        model.partial_fit(*batch)
-    held = model.pseudo_labels_
+    held = taught(model, stream[1:]).pseudo_labels_
     truth = [stream[t - 1].truth[row] for t, row in zip(held["batch"], held["row"], strict=True)]
     end = balanced_accuracy_score(test.truth, model.predict(test.X))
     wrong = np.sum(held["label"].to_numpy() != truth)

@@ -12,6 +12,7 @@ from sklearn.svm import SVC
 
 from incremental.baselines import EmaraStyle, KeepEveryRow
 from incremental.datasets import Batch
+from incremental.experiments.steps import taught
 from incremental.inputs.labels import UNLABELED
 from incremental.semisupervised import PublishedSVC
 
@@ -128,8 +129,7 @@ def final_accuracy(model: Any, stream: list[Batch], test: Batch | None) -> float
         y = [np.full(len(X), None) if y is None else y.astype(object) for X, y in early]
         model.fit(np.vstack([batch.X for batch in early]), np.concatenate(y))
     else:
-        for batch in early:
-            model.partial_fit(*batch)
+        taught(model, early)
     if test is not None:
         return model.score(*test)
     scores = []

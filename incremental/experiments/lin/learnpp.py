@@ -2,11 +2,11 @@
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import train_test_split
 
 from incremental.baselines import LearnPPUDNC
 from incremental.datasets import class_stream, load_table
 from incremental.experiments.runner import Experiment
+from incremental.experiments.steps import hold_out
 
 # Ditzler, Muhlbaier and Polikar (2010): each batch's rows of the digits 0 to 9, and their accuracy.
 SCHEDULE = [
@@ -20,13 +20,10 @@ _TEST_ROWS = 500
 
 
 def run(case: str, seed: int) -> pd.DataFrame:
-    X, y = load_table("optdigits")
-    X, X_test, y, y_test = train_test_split(
-        X, y, test_size=_TEST_ROWS, stratify=y, random_state=seed
-    )
+    train, test = hold_out(*load_table("optdigits"), seed, test_size=_TEST_ROWS)
     model = LearnPPUDNC(random_state=seed)
-    stream = class_stream(X, y, pd.DataFrame(SCHEDULE), random_state=seed)
-    accuracy = [model.partial_fit(*batch).score(X_test, y_test) for batch in stream]
+    stream = class_stream(*train, pd.DataFrame(SCHEDULE), random_state=seed)
+    accuracy = [model.partial_fit(*batch).score(*test) for batch in stream]
     return pd.DataFrame({"batch": np.arange(len(stream)) + 1, "accuracy": accuracy})
 
 

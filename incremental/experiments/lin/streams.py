@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.model_selection import train_test_split
 
 from incremental.datasets import Batch, class_stream, four_gaussians, load_table, synthetic_stream
+from incremental.experiments.steps import hold_out
 
 SYNTHETIC = ("Type A", "Type B", "Type C")
 AT_RANDOM = ("soybean", "splice", "thyroid-allrep", "thyroid-allbp", "thyroid-allhypo")
@@ -67,10 +67,8 @@ def draw(name: str, seed: int, schedule: str | dict | None = None) -> tuple[list
     rng = np.random.default_rng(seed)
     if name in SYNTHETIC:
         return synthetic_stream(name[-1], random_state=rng), four_gaussians(250, random_state=rng)
-    X, y = load_table(name, min_class_size=3)
-    X, X_test, y, y_test = train_test_split(X, y, test_size=0.2, stratify=y, random_state=seed)
-    stream = class_stream(X, y, schedule or SCHEDULES.get(name, "random"), random_state=rng)
-    return stream, Batch(X_test, y_test)
+    train, test = hold_out(*load_table(name, min_class_size=3), seed)
+    return class_stream(*train, schedule or SCHEDULES.get(name, "random"), random_state=rng), test
 
 
 def class_counts(stream: list[Batch]) -> pd.DataFrame:
