@@ -11,9 +11,8 @@ from matplotlib.patches import Rectangle
 
 from incremental.datasets import Batch
 from incremental.experiments.claims import Estimate
+from incremental.figures.flow_chart import NARROW
 from incremental.plots.style import GRAY, INK
-
-_WIDTH = 4.6  # inches: narrow, so that a phone shrinks the text little
 
 # What is kept, the family's name and members, and this book's learners in it.
 _FAMILIES = [
@@ -31,7 +30,7 @@ _FAMILIES = [
 
 def plot_families() -> Axes:
     """A tree from the old batches to the five things that a learner can keep of them."""
-    _, ax = plt.subplots(figsize=(_WIDTH, 5.4))
+    _, ax = plt.subplots(figsize=(NARROW, 5.4))
     ax.text(0, 0.3, "The old batches are gone. What is left?", size=11, weight="bold")
     arrow = {"arrowstyle": "-|>", "color": INK, "shrinkA": 0, "shrinkB": 0}
     for row, (kept, members, ours) in enumerate(_FAMILIES):
@@ -50,7 +49,7 @@ def plot_families() -> Axes:
 
 def plot_tasks(stream: Sequence[Batch]) -> Figure:
     """A column for each batch of 8 × 8 pictures, and in it a row of three for each class."""
-    figure, axes = plt.subplots(1, len(stream), figsize=(_WIDTH, 1.0), layout="constrained")
+    figure, axes = plt.subplots(1, len(stream), figsize=(NARROW, 1.0), layout="constrained")
     for number, (ax, (X, y)) in enumerate(zip(axes, stream, strict=True), start=1):
         pictures = [list(X[y == label][:3].reshape(3, 8, 8)) for label in np.unique(y)]
         ax.imshow(np.block(pictures), cmap="Greys")
@@ -62,7 +61,7 @@ def plot_tasks(stream: Sequence[Batch]) -> Figure:
 def plot_matrices(matrices: Mapping[str, pd.DataFrame]) -> Figure:
     """Accuracy matrices side by side, in percent, blank where a task is still to come."""
     figure, axes = plt.subplots(
-        1, len(matrices), figsize=(_WIDTH, 2.7), layout="constrained", sharey=True, squeeze=False
+        1, len(matrices), figsize=(NARROW, 2.7), layout="constrained", sharey=True, squeeze=False
     )
     for ax, (name, matrix) in zip(axes[0], matrices.items(), strict=True):
         values, places = matrix.to_numpy(), range(len(matrix))
@@ -81,7 +80,7 @@ def plot_matrices(matrices: Mapping[str, pd.DataFrame]) -> Figure:
 def plot_contest(runs: pd.DataFrame, bold: Sequence[str]) -> Figure:
     """Each estimator's mean `average_accuracy` in each `case`, with its 95% interval."""
     names = runs["estimator"].unique().tolist()
-    figure, ax = plt.subplots(figsize=(_WIDTH, 5.2), layout="constrained")
+    figure, ax = plt.subplots(figsize=(NARROW, 5.2), layout="constrained")
     looks = [("o", INK, -0.14), ("s", "white", 0.14)]
     for (case, rows), (marker, fill, shift) in zip(runs.groupby("case"), looks, strict=True):
         scores = 100 * rows.pivot(index="seed", columns="estimator", values="average_accuracy")

@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 from scipy.stats import norm
 
 from incremental.datasets import Batch
+from incremental.figures.sfl_regions import SQUARE, add_class_legend
 from incremental.plots.plane import plot_decision_regions
 from incremental.plots.style import (
     GRAY,
@@ -21,11 +21,8 @@ from incremental.plots.style import (
     WIDTH,
     axes_or_new,
     class_colors,
-    class_markers,
     plain_legend,
 )
-
-SQUARE = (-0.7, 1.7, -0.7, 1.7)
 
 
 def regions_by_batch(snapshots: Mapping[str, Sequence[Any]], stream: Sequence[Batch]) -> Figure:
@@ -45,13 +42,7 @@ def regions_by_batch(snapshots: Mapping[str, Sequence[Any]], stream: Sequence[Ba
         row[0].set_ylabel(name)
     for number, ax in enumerate(axes[0], start=1):
         ax.set_title(f"after batch {number}")
-    classes = np.concatenate([batch.truth for batch in stream])
-    markers = class_markers(classes)
-    keys = [
-        Line2D([], [], color=color, marker=markers[label], linestyle="", label=f"class {label}")
-        for label, color in class_colors(classes).items()
-    ]
-    figure.legend(handles=keys, loc="outside lower center", ncols=len(keys))
+    add_class_legend(axes[0, 0], np.unique(np.concatenate([batch.truth for batch in stream])))
     return figure
 
 
@@ -72,14 +63,14 @@ def weighted_densities(share: float, boundary: float, std: float) -> Axes:
     return ax
 
 
-def learner_curves(scores: pd.DataFrame, ylabel: str = "mean recall") -> Axes:
+def learner_curves(scores: pd.DataFrame) -> Axes:
     """A line for each column. Colors belong to classes, so dashes and markers tell them apart."""
     ax = axes_or_new(None, figsize=(6.4, 3.0))
     looks = cycle([("o-", INK), ("s--", GRAY), ("^:", INK), ("D-.", GRAY), ("x-", GRAY)])
     for name, (shape, color) in zip(scores, looks, strict=False):
         ax.plot(scores.index, scores[name], shape, color=color)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set(xlabel="batch", ylabel=ylabel, ylim=(-0.03, 1.03))
+    ax.set(xlabel="batch", ylabel="mean recall", ylim=(-0.03, 1.03))
     ax.grid(axis="y")
     plain_legend(ax, ax.lines[:], scores)
     return ax

@@ -1,6 +1,6 @@
 """Part I's pictures of the plane of the four Gaussians."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -13,7 +13,7 @@ from incremental.plots.history import plot_impact_weights
 from incremental.plots.plane import plot_decision_regions
 from incremental.plots.style import class_colors, class_markers, panels
 
-LIMITS = (-0.7, 1.7, -0.7, 1.7)
+SQUARE = (-0.7, 1.7, -0.7, 1.7)
 CLASSES = (1, 2, 3, 4)
 
 
@@ -25,11 +25,11 @@ class _Rule:
 def draw_regions(model: Any, rows: Batch, title: str, ax: Axes) -> None:
     """One square panel. `model` is a classifier, or a function from rows to labels."""
     model = _Rule(model) if callable(model) else model
-    plot_decision_regions(model, *rows, limits=LIMITS, resolution=90, legend=False, ax=ax)
+    plot_decision_regions(model, *rows, limits=SQUARE, resolution=90, legend=False, ax=ax)
     ax.set(title=title, xticks=[0, 1], yticks=[0, 1], aspect="equal")
 
 
-def add_class_legend(ax: Axes, classes: tuple[int, ...] = CLASSES) -> None:
+def add_class_legend(ax: Axes, classes: Collection[int] = CLASSES) -> None:
     """One legend under the whole figure."""
     colors, markers = class_colors(classes), class_markers(classes)
     handles = [Line2D([], [], ls="", color=colors[k], marker=markers[k]) for k in classes]

@@ -30,12 +30,7 @@ AXIS_LABELS = {
 SINGLE_RUNS = 4
 
 
-def plot_steps(
-    rows: pd.DataFrame,
-    column: str,
-    rivals: Sequence[str] = ("supervised", "Emara-style", "labels only"),
-    method: str = "published",
-) -> Axes:
+def plot_steps(rows: pd.DataFrame, column: str, rivals: Sequence[str], method: str) -> Axes:
     """The method's and each rival's mean by step, over the method's first few runs."""
     ax = axes_or_new(None, figsize=(5.6, 3.7))
     for name in (*rivals, method):

@@ -16,7 +16,7 @@ from incremental.plots.style import GRAY, INK, panels
 from incremental.semisupervised import PublishedSVC
 
 TASKS = ("moons", "digits", "splice")
-TEST_ROWS = 300
+BATCH_ROWS, TEST_ROWS = 60, 300
 PLANE: dict[str, Any] = {"scaling": None, "gamma": 1.0}
 """The settings for rows in the plane, which unit length would flatten onto a circle."""
 
@@ -36,9 +36,9 @@ def _table(task: str) -> tuple[np.ndarray, np.ndarray]:
 
 
 def trial(
-    task: str, seed: int, n_batches: int = 6, size: int = 60, labels_per_class: int = 5
+    task: str, seed: int, n_batches: int = 6, labels_per_class: int = 5
 ) -> tuple[list[Batch], Batch]:
-    """A labeled batch and `n_batches` unlabeled ones of `size` rows; and the test rows."""
+    """A labeled batch and `n_batches` unlabeled ones of `BATCH_ROWS`; and the test rows."""
     if task == "moons":
         X, y = make_moons(3000, noise=0.1, random_state=seed)
     else:
@@ -46,7 +46,7 @@ def trial(
     order = np.random.default_rng(seed).permutation(len(y))
     first = np.concatenate([order[y[order] == c][:labels_per_class] for c in np.unique(y)])
     test, rest = np.split(order[~np.isin(order, first)], [TEST_ROWS])
-    dealt = rest[: n_batches * size].reshape(n_batches, size)
+    dealt = rest[: n_batches * BATCH_ROWS].reshape(n_batches, BATCH_ROWS)
     later = [Batch(X[rows], y[rows], hidden=True) for rows in dealt]
     return [Batch(X[first], y[first]), *later], Batch(X[test], y[test])
 
@@ -74,7 +74,6 @@ def held_rows(model: PublishedSVC, stream: Sequence[Batch]) -> pd.DataFrame:
 
 def compare(
     variants: Mapping[str, Mapping[str, Any]],
-    tasks: Iterable[str] = TASKS,
     seeds: int = 8,
     deal: Callable[[str, int], tuple[list[Batch], Batch]] = trial,
     fork: int = 1,
@@ -88,7 +87,7 @@ def compare(
     The variants share their first `fork` batches, which are learned once, with `common`.
     """
     runs = []
-    for task in tasks:
+    for task in TASKS:
         for seed in range(seeds):
             stream, test = deal(task, seed)
             start = learn(stream[:1], **settings_for(task), **common)

@@ -44,9 +44,9 @@ def plot_side_by_side(models: Mapping[str, Any], X: np.ndarray, y: np.ndarray) -
     return axes[0]
 
 
-def plot_weights(results: pd.DataFrame, ax: Axes | None = None) -> Axes:
+def plot_weights(results: pd.DataFrame) -> Axes:
     """The views' mean weights on each data set, stacked."""
-    ax = axes_or_new(ax, figsize=(6.4, 4.0))
+    ax = axes_or_new(None, figsize=(6.4, 4.0))
     weights = results.groupby("case", sort=False)[
         ["svm", "graph", "mixture", "discriminant"]
     ].mean()
@@ -60,9 +60,9 @@ def plot_weights(results: pd.DataFrame, ax: Axes | None = None) -> Axes:
     return ax
 
 
-def plot_by_batch(curves: pd.DataFrame, measure: str, ax: Axes | None = None) -> Axes:
+def plot_by_batch(curves: pd.DataFrame, measure: str) -> Axes:
     """A column for our learner and one for its peer."""
-    ax = axes_or_new(ax, figsize=(5.8, 2.7))
+    ax = axes_or_new(None, figsize=(5.8, 2.7))
     lines = [
         ax.plot(curves[name], color=color, marker=marker)[0]
         for name, color, marker in zip(curves, (INK, GRAY), MARKERS, strict=False)
