@@ -96,10 +96,8 @@ class Committee:
         silent = self.networks.take_classes(
             np.where(self.class_counts > 0, np.arange(len(groups)), -1), -SURE
         )
-        weights, counts = (
-            summed_by(self.weights, groups, axis=1),
-            summed_by(self.class_counts, groups),
-        )
+        weights = summed_by(self.weights, groups, axis=1)
+        counts = summed_by(self.class_counts, groups)
         return Committee(silent.joined_classes(groups, inputs), weights, counts)
 
 

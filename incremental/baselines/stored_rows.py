@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from sklearn.base import clone
 from sklearn.utils.validation import has_fit_parameter
 
+from incremental.baselines.vectors import as_vectors
 from incremental.core.metrics import as_probabilities
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
@@ -71,8 +72,7 @@ class Fit:
         """Scaled numbers, a gap being its column's mean, then the categories that it knows."""
         if self.scaling == "standard":
             return self.moments.inputs(table)[:, : self.width]
-        numbers = np.where(np.isnan(table.numbers), self.moments.mean, table.numbers)
-        vectors = np.hstack([numbers, table.one_hot()])[:, : self.width]
+        vectors = as_vectors(table, self.moments)[:, : self.width]
         return unit_length(vectors) if self.scaling == "unit" else vectors
 
     def probabilities(self, table: Table, n_classes: int) -> NDArray[np.float64]:

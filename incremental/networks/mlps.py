@@ -65,11 +65,6 @@ class Networks:
     def n_classes(self) -> int:
         return self.output_weights.shape[1]
 
-    @property
-    def n_nodes(self) -> int:
-        """The hidden nodes of all networks."""
-        return len(self) * self.hidden_weights.shape[1]
-
     def __len__(self) -> int:
         return len(self.hidden_weights)
 

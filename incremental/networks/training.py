@@ -85,7 +85,8 @@ def _listed(inputs: Inputs) -> tuple[NDArray, NDArray]:
 
 def _as_layers(networks: Networks, n_numbers: int) -> Layers:
     """A copy of the weights as the compiled loop takes them."""
-    (count, n_hidden, n_columns), n_nodes = networks.hidden_weights.shape, networks.n_nodes
+    count, n_hidden, n_columns = networks.hidden_weights.shape
+    n_nodes = count * n_hidden
     flat = _aligned_zeros(n_nodes)
     n_groups = 1 + AHEAD * n_numbers * len(flat) // _PRODUCTS
     width, weights = -(-n_numbers // n_groups), _aligned_zeros(n_columns + n_groups, n_nodes)

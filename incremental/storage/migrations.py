@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from incremental.storage.parts import common, monitoring, published, rehearsal_formats, svm
+from incremental.storage.parts import common, monitoring, published_formats, rehearsal_formats, svm
 from incremental.storage.trees import Record, Tree, each_record
 
 FORMAT_VERSION = 3
@@ -92,11 +92,8 @@ def _one_method(memory: Record, windowed: bool) -> Record:
     def bare(holder: Record) -> Record:
         return holder.changed(rows=holder["rows"].changed(without=("margins",)))
 
-    rows, buffers, held_out = (
-        memory["rows"],
-        tuple(map(bare, memory["buffers"])),
-        memory["held_out"],
-    )
+    rows, held_out = memory["rows"], memory["held_out"]
+    buffers = tuple(map(bare, memory["buffers"]))
     own = "method", "assistant", "buffers", "n_rounds", "held_out"
     weights = np.ones(len(memory["machine"]["biases"]))
     shared = bare(memory).changed(without=own, class_weights=weights, calibration=None).fields
@@ -121,7 +118,7 @@ def _one_method(memory: Record, windowed: bool) -> Record:
 
 def from_format_2(tree: Tree) -> Tree:
     """The shared records change last, so that a learner's step reads them as they were saved."""
-    for part in published, svm, rehearsal_formats, monitoring, common:
+    for part in published_formats, svm, rehearsal_formats, monitoring, common:
         tree = part.from_format_2(tree)
     return tree
 

@@ -81,10 +81,8 @@ def run(case: str, seed: int) -> pd.DataFrame:
         if after:
             found["drifting, batch seen", ""] = np.concatenate(after)
 
-    scaler, (classes, y) = (
-        StandardScaler().fit(first.X),
-        np.unique(first.truth, return_inverse=True),
-    )
+    scaler = StandardScaler().fit(first.X)
+    classes, y = np.unique(first.truth, return_inverse=True)
     X, *batches = (scaler.transform(batch.X) for batch in (first, *later))
     for kept, clusters in product((0.15, 0.4, 0.7, 1), (True, False)):
         labels = np.concatenate(list(compose(X, y, batches, kept, clusters)))

@@ -40,11 +40,8 @@ def variants(memory: Consensus, rules: step.Rules) -> dict[str, Consensus]:
         return step.refitted(labeled.with_rows(trust=trust), rules)
 
     def blended(revised: Consensus) -> Consensus:
-        share, ours, alone = (
-            anchors.sum() / (anchors.sum() + CAUTION),
-            revised.machine,
-            memory.machine,
-        )
+        share = anchors.sum() / (anchors.sum() + CAUTION)
+        ours, alone = revised.machine, memory.machine
         alphas = share * ours.alphas + (1 - share) * alone.alphas
         biases = share * ours.biases + (1 - share) * alone.biases
         return replace(revised, machine=KernelSVM(alphas, biases))

@@ -109,11 +109,8 @@ def _online(X: Any, y: NDArray, asked: Any, seed: int) -> Answers:
     for rate in 0.03, 0.1, 0.3, 1:
         model = SGDClassifier(
             "log_loss", alpha=1e-7, learning_rate="constant", eta0=rate, shuffle=False
-        )
-        yield (
-            rate,
-            model.set_params(random_state=seed).partial_fit(X, y, np.unique(y)).predict(asked),
-        )
+        ).set_params(random_state=seed)
+        yield rate, model.partial_fit(X, y, np.unique(y)).predict(asked)
 
 
 def _of_ledger(train: Batch, test: Batch, seed: int) -> Peers:

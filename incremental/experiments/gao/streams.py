@@ -52,16 +52,10 @@ def compact(X: np.ndarray, training: np.ndarray) -> np.ndarray:
 def _chips(full_rows: bool) -> tuple[np.ndarray, ...]:
     chips = load_mstar()
     used = np.isin(chips.target, ["BMP2", "T72"])
-    X, training = (
-        unit_length(chips.images[used].reshape(used.sum(), -1)),
-        chips.depression[used] == 17,
-    )
-    return (
-        X if full_rows else compact(X, training),
-        chips.target[used],
-        chips.serial[used],
-        training,
-    )
+    X = unit_length(chips.images[used].reshape(used.sum(), -1))
+    training = chips.depression[used] == 17
+    rows = X if full_rows else compact(X, training)
+    return rows, chips.target[used], chips.serial[used], training
 
 
 def mstar(seed: int, full_rows: bool = False) -> tuple[list[Batch], Batch]:

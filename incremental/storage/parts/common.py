@@ -59,10 +59,8 @@ def schema_from_format_2(old: Record) -> Record:
     numbers, coded = old["number_columns"], old["text_columns"]
     n_places = np.bincount(numbers, minlength=old["n_columns"])
     kinds = np.where(old["undecided"], Kind.EMPTY, Kind.NUMBER)
-    kinds[coded], kinds[n_places > 1] = (
-        Kind.CATEGORY,
-        Kind.SPARSE if old["sparse_width"] else Kind.TEXT,
-    )
+    kinds[coded] = Kind.CATEGORY
+    kinds[n_places > 1] = Kind.SPARSE if old["sparse_width"] else Kind.TEXT
     features = pd.Series(numbers).groupby(numbers).cumcount().to_numpy()
     names = old["names"] and tuple(n if isinstance(n, int) else trimmed(n) for n in old["names"])
     return old.changed(

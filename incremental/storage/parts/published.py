@@ -11,7 +11,6 @@ from incremental.sfl.classifier import PublishedSFL
 from incremental.sfl.ensemble import Ensemble
 from incremental.sfl.powers import POWERS
 from incremental.sfl.reports import PublishedSFLReport
-from incremental.storage.parts import published_formats
 from incremental.storage.parts.common import REPORT, check_moments
 from incremental.storage.shapes import Sizes, fit, require
 
@@ -33,8 +32,6 @@ RECORDS: dict[str, tuple[type, str]] = {
         "best_weight most_trusted members impact_weights",
     ),
 }
-
-from_format_2 = published_formats.from_format_2
 
 
 def check_counts(counts: Counts, sizes: Sizes) -> None:
