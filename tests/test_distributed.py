@@ -77,7 +77,7 @@ def test_sfl_learns_partitions_in_parallel(parts):
     model = distributed.learn_and_merge(ALL["sfl"](), frame_of(parts), "label")
     assert model.score(X, y) == 1
     assert (model.classes_[model.member_outputs(X)[0].argmax(axis=1)] == y).all()  # the network
-    assert model._state.learned.learner.sketch.class_rows.sum() == sum(map(len, parts))
+    assert model._state.learned.learner.sketch.class_weights.sum() == sum(map(len, parts))
 
 
 def test_sfl_keeps_what_it_knew():

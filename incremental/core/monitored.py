@@ -26,19 +26,21 @@ def monitored(
 ) -> tuple[Learned | None, CheckedBatch, Monitor | None, dict[str, Any]]:
     """What is learned, the batch and the monitor after the test; and the fields of its report.
 
-    Rows that were learned before are no fair test. A repeat is scored, but leaves no trace.
+    Rows that were learned before are no fair test. A batch of such rows alone is scored, but
+    leaves no trace.
     """
     learned = state.learned if state else None
     if not learner._is_watched:
         return learned, batch, None, {}
     monitor = _monitor_for(state, batch)
-    is_repeat, fingerprints = monitor.fingerprints.check(batch)
-    tested, chances, novelty = _forecast(learner, state, batch) if state else (None, None, None)
-    findings = _scores(batch, chances, novelty)
-    if is_repeat:
-        return learned, replace(batch, is_repeat=True), monitor, findings
-    monitor = replace(monitor, fingerprints=fingerprints).observe(batch, chances, novelty)
-    monitor, alarms = monitor.judge(batch.schema, batch.classes)
+    batch, is_fair, fingerprints = monitor.fingerprints.check(batch)
+    monitor = replace(monitor, fingerprints=fingerprints)
+    test = batch.take(is_fair) if batch.overlaps and is_fair.any() else batch
+    tested, chances, novelty = _forecast(learner, state, test) if state else (None, None, None)
+    findings = _scores(test, chances, novelty)
+    if not is_fair.any():
+        return learned, batch, monitor, findings
+    monitor, alarms = monitor.observe(test, chances, novelty).judge(batch.schema, batch.classes)
     return tested, batch, monitor, findings | {"alarms": alarms}
 
 

@@ -32,8 +32,8 @@ class CheckedBatch:
     is_new: NDArray[np.bool_]
     """(C,) The classes that arrive with this batch."""
     schema: Schema
-    is_repeat: bool = False
-    """Whether the model has learned these rows before, so that they are no fresh test of it."""
+    new_shares: NDArray[np.float64] | float = 1.0
+    """(C,) Of each class's rows, those that the model has not learned before."""
 
     @classmethod
     def empty(cls, schema: Schema, n_classes: int) -> "CheckedBatch":
@@ -73,6 +73,20 @@ class CheckedBatch:
     @cached_property
     def class_counts(self) -> NDArray[np.intp]:
         return self.class_totals[0].astype(np.intp)
+
+    @property
+    def new_rows(self) -> NDArray[np.float64]:
+        return self.new_shares * self.class_totals[0]
+
+    @property
+    def overlaps(self) -> bool:
+        """Whether some rows have been learned before, so that they are no test of the model."""
+        return bool(np.min(self.new_shares) < 1)
+
+    @property
+    def is_repeat(self) -> bool:
+        """Whether all have."""
+        return not np.any(self.new_shares)
 
     @property
     def is_labeled(self) -> bool:

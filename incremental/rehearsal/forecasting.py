@@ -9,6 +9,7 @@ from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.table import Table
 from incremental.monitoring.alarms import CALIBRATION_ROWS, STRANGE
+from incremental.rehearsal.copies import without_copies
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.learning import FOLDS, Settings, dealt, learn
 from incremental.rehearsal.memory import Memory
@@ -67,6 +68,7 @@ def learn_and_test(
 
     Or else the weights would know nothing of the members that it has made.
     """
+    batch = without_copies(batch)
     if len(batch.table) > FOLDS * learner.n_rows:
         held = dealt(batch, FOLDS, rng) == FOLDS - 1
         held &= np.bincount(batch.labels, ~held)[batch.labels] >= FOLDS - 1

@@ -68,16 +68,16 @@ def kept_share(n_rows: NDArray, half_life: float) -> NDArray[np.float64]:
 
 
 def faded(learner: Learner, batch: CheckedBatch, half_life: float | None) -> Learner:
-    if half_life is None or batch.is_repeat:
+    if half_life is None:
         return learner
-    kept = np.maximum(kept_share(batch.class_counts, half_life), 1e-12)
+    kept = np.maximum(kept_share(batch.new_rows, half_life), 1e-12)
     tallies = tuple(tally.faded(kept) for tally in learner.tallies)
     return replace(learner.with_sketch(learner.sketch.faded(kept)), tallies=tallies)
 
 
 def encoded(learner: Learner, batch: CheckedBatch) -> Rows:
     vectors, plain = learner.encoding.vectors(batch.table), learner.encoding.plain
-    exposed = (learner.sketch.class_rows + batch.class_counts < LEAST_ROWS)[batch.labels]
+    exposed = (learner.sketch.class_rows + batch.new_rows < LEAST_ROWS)[batch.labels]
     vectors[exposed, plain] = np.round(vectors[exposed, plain] / COARSE) * COARSE
     return Rows(vectors, batch.labels, batch.weights)
 
@@ -96,7 +96,7 @@ def counted(
     due += [(at, "words") for at in np.unique(schema.number_columns[: schema.n_slots]).tolist()]
     if not (names := list(dict.fromkeys([*old, *due]))):
         return learner
-    rows, masses = batch.class_totals
+    rows, masses = batch.new_rows, batch.class_totals[1]
     weights = batch.weights * ratio(rows, masses)[batch.labels]
     tallies = [*learner.tallies, *(Tally.empty(*name, len(rows)) for name in names[len(old) :])]
     for at, tally in enumerate(tallies):
@@ -126,9 +126,9 @@ def absorbed(
 ) -> Learner:
     """With a batch in the counts, and its encoded `rows` in the sketch."""
     learner = counted(learner, batch, budget, rng)
-    room = room_of(learner, learner.sketch.class_rows + batch.class_counts, budget)
-    summed = learner.with_sketch(learner.sketch.absorbed(*rows, room, rng, relevance))
-    return replace(summed, n_rows=learner.n_rows + len(rows.labels))
+    room = room_of(learner, learner.sketch.class_rows + batch.new_rows, budget)
+    sketch = learner.sketch.absorbed(*rows, room, rng, relevance, batch.new_shares)
+    return replace(learner.with_sketch(sketch), n_rows=learner.n_rows + round(batch.new_rows.sum()))
 
 
 def summarized(
@@ -139,12 +139,12 @@ def summarized(
     The forecast has scored them already. But where a batch is over a fold of its classes, they
     then seemed stranger than the next row will, so some are scored again, in smaller folds.
     """
-    before, counts = learner.sketch.class_rows, batch.class_counts
+    before, counts = learner.sketch.class_rows, batch.new_rows
     old, news = learner.reference, ratio(counts, before + counts)
     n_folds, kept = math.ceil(FOLDS * news[rows.labels].mean()), (1 - news) ** STALENESS
     relevance = column_relevance(joint_moments(learner.sketch, rows.vectors, rows.labels))
     absorb = partial(absorbed, budget=budget, relevance=relevance, rng=rng)
-    if n_folds > 1:
+    if n_folds > 1 and not batch.overlaps:
         learner = replace(learner, reference=old.latest(kept))
         return absorbed_and_scored(learner, batch, rows, n_folds, absorb, rng)
     old = old.latest(np.maximum(kept, ENOUGH_SCORES / max(len(old), 1)))

@@ -14,6 +14,7 @@ from incremental.inputs.arrays import rearranged
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
 from incremental.rehearsal.coordinates import with_first_values
+from incremental.rehearsal.copies import without_copies
 from incremental.rehearsal.guessing import Guesses, guessed
 from incremental.rehearsal.learner import Learner, Summary, tempered
 from incremental.rehearsal.learning import Settings, learn
@@ -40,7 +41,7 @@ def self_trained(
     labels[guesses.rows] = guesses.labels
     weights[guesses.rows] *= GUESS_WEIGHT
     used = replace(batch, labels=labels, weights=weights).take(labels != UNLABELED)
-    student = learn(student or before.learner, used, settings, rng)
+    student = learn(student or before.learner, without_copies(used), settings, rng)
     return replace(after, student=weighed_like(student, teacher)), guesses
 
 

@@ -60,9 +60,11 @@ class Clusters(NamedTuple):
         return Clusters(rows[at], weights[at], means[at], variances[at], axes)
 
     @classmethod
-    def of_rows(cls, vectors: NDArray, weights: NDArray, n_numbers: int) -> "Clusters":
+    def of_rows(
+        cls, vectors: NDArray, weights: NDArray, n_numbers: int, worth: float = 1.0
+    ) -> "Clusters":
         none = np.zeros((len(vectors), n_numbers), dtype=np.float32)
-        return cls(np.ones(len(vectors)), weights, vectors, none, none[:0])
+        return cls(np.full(len(vectors), worth), worth * weights, vectors, none, none[:0])
 
     @property
     def shares(self) -> NDArray[np.float32]:
@@ -196,14 +198,19 @@ class Sketch:
         room: tuple[NDArray, int],
         rng: np.random.Generator,
         relevance: ArrayLike = 1,
+        worths: ArrayLike = 1.0,
     ) -> "Sketch":
-        """With these rows too. `room` is the most clusters of each class, and the most axes."""
+        """With these rows too. `room` is the most clusters of each class, and the most axes.
+
+        Where rows come more than once, each stands for its class's `worths` (C,) of a row.
+        """
         (most, rank), p = room, self.variances.shape[1]
+        worth = np.broadcast_to(worths, self.n_classes)
 
         def updated(k: int) -> tuple[int, Clusters]:
             clusters, own = self[k], np.flatnonzero(labels == k)
             for at in np.array_split(own, 1 + len(own) // _ROWS_AT_ONCE):
-                both = joined([clusters, Clusters.of_rows(vectors[at], weights[at], p)])
+                both = joined([clusters, Clusters.of_rows(vectors[at], weights[at], p, worth[k])])
                 clusters = regrouped(both, most[k], rank, rng, relevance)
             return k, clusters
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from sklearn.datasets import make_classification
 
-from incremental import AdditiveNB
+from incremental import AdditiveNB, SemiSupervisedSVC, SFLClassifier
 from incremental.inputs.batch import CheckedBatch
 from incremental.monitoring.repeats import N_BITS, row_hashes
 
@@ -44,10 +45,55 @@ def test_rows_that_recur_by_nature_are_no_repeats(size):
     assert not any(repeats((batch[:, :4], batch[:, 4]) for batch in rows))
 
 
-def test_a_row_that_was_never_learned_finds_its_bit_half_of_the_time():
+def test_a_row_that_was_never_learned_finds_each_bit_half_of_the_time():
     model = Spy().fit(X[:10], Y[:10])
     bits = np.unpackbits(model._state.monitor.fingerprints.bits)
     batch = Spy().fit(X[10:], Y[10:]).batch
     hashes = row_hashes(replace(batch, classes=model.classes_))
+    found = bits[(hashes >> 1) % N_BITS] == hashes & 1
     assert bits.mean() == pytest.approx(0.5, abs=0.01)
-    assert np.mean(bits[(hashes >> 1) % N_BITS] == hashes & 1) == pytest.approx(0.5, abs=0.07)
+    assert found.mean(axis=1) == pytest.approx([0.5, 0.5], abs=0.07)
+    assert found.all(axis=0).mean() == pytest.approx(0.25, abs=0.06)
+
+
+def overlaps(batches):
+    model = Spy()
+    return [model.partial_fit(*batch).batch.overlaps for batch in batches]
+
+
+def test_a_sliding_window_overlaps_in_any_order_and_with_a_few_corrections():
+    rng = np.random.default_rng(0)
+    windows = [rng.permutation(np.arange(start, start + 300)) for start in range(0, 301, 100)]
+    corrected = [(X[rows], np.where(rng.random(300) < 0.01, 0, Y[rows])) for rows in windows]
+    assert overlaps(corrected) == [False, True, True, True]
+
+
+def test_old_rows_that_come_with_new_ones_count_for_little_and_a_new_class_in_full():
+    labels = np.where(np.arange(600) >= 580, 3, Y)
+    old_or_first = (np.arange(600) < 400) | (labels % 3 == 0)
+    model = Spy().fit(X[:400], labels[:400]).partial_fit(X[old_or_first], labels[old_or_first])
+    # Three standard deviations, for 60 new rows. About 133 of each class are old.
+    assert model.batch.new_rows[:3] == pytest.approx([np.sum(labels[400:] == 0), 0, 0], abs=14)
+    assert model.batch.new_rows[3] == 20
+
+
+def test_old_rows_are_a_test_once_many_have_another_label():
+    assert not any(overlaps([(X, Y), (X, np.where(Y == 2, 0, Y))]))
+
+
+@pytest.mark.parametrize(("n_kinds", "size"), [(300, 50), (3000, 100), (3000, 1000), (20000, 200)])
+def test_rows_that_recur_by_nature_make_no_overlap(n_kinds, size):
+    kinds = np.random.default_rng(0).integers(n_kinds, size=(40, size))
+    assert not any(overlaps((batch[:, None] ** 0.5, batch % 3) for batch in kinds))
+
+
+@pytest.mark.parametrize("make", [SFLClassifier, SFLClassifier.drifting, SemiSupervisedSVC])
+def test_a_sliding_window_leaves_the_reports_and_novelty_true(make):
+    rows, labels = make_classification(3000, 12, n_informative=8, flip_y=0.3, random_state=0)
+    model = make(random_state=0)
+    for end in range(200, 1601, 200):
+        window = slice(max(end - 1000, 0), end)
+        model.partial_fit(rows[window], labels[window])
+    told = np.mean([report.accuracy_before for report in model.history_[-3:]])
+    assert told == pytest.approx(model.score(rows[1600:], labels[1600:]), abs=0.06)
+    assert np.mean(model.novelty(rows[1600:]) > 0.95) == pytest.approx(0.05, abs=0.025)

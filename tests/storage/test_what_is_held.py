@@ -52,7 +52,21 @@ def test_no_cluster_stands_for_under_three_rows_not_even_an_outliers():
     assert np.abs(clusters_of(model, 0)[0] - 9 * ROW).max(axis=1).min() > 1
 
 
-@pytest.mark.parametrize("rows", [[ROW], [ROW, OTHER]], ids=["one row", "two rows"])
+@pytest.mark.parametrize(
+    "batches",
+    [[np.arange(90).repeat(5)], [np.arange(n) for n in range(54, 91)]],
+    ids=["oversampled", "sent again with each new row"],
+)
+def test_no_cluster_is_made_of_one_rows_copies(batches):
+    model = ALL["sfl"]()
+    for rows in batches:
+        model.partial_fit(X[rows], y[rows])
+    means = np.vstack([clusters_of(model, k)[0] for k in range(3)])
+    assert len(means) <= 30 + 3
+    assert np.abs(means[:, None] - X).max(axis=2).min() > 0.02
+
+
+@pytest.mark.parametrize("rows", [[ROW], [ROW, OTHER], [ROW] * 9], ids=["one", "two", "copies"])
 def test_a_class_of_one_or_two_rows_is_held_only_coarsely(rows):
     found = np.vstack(clusters_of(ALL["sfl"]().fit(X, y).partial_fit(rows, [3] * len(rows)), 3))
     errors = np.abs(found[:, None] - rows).max(axis=2).min(axis=0)

@@ -62,14 +62,14 @@ def learn(
     """Take in the labeled rows, screen the others, and revise the pseudo-labels if it is time."""
     labeled, unlabeled = _thinned(batch, rules.max_rows, rng)
     if len(labeled):
-        memory = memory if batch.is_repeat else memory.counting(batch.class_totals[1])
+        memory = memory.counting(batch.new_shares * batch.class_totals[1])
         memory = with_labels(memory, batch, labeled, rules)
     memory, distrust = screened(memory, batch, unlabeled) if len(unlabeled) else (memory, None)
-    if batch.is_repeat:
+    if batch.overlaps:
         memory = memory.without(_superseded(memory, batch.number))
     waiting = np.sum(memory.rows.joined == 0)
     patience = 0 if rules.window else min(PATIENCE * (len(memory.rows) - waiting), MOST_WAITING)
-    if not (len(labeled) or batch.is_repeat or waiting >= max(patience, 1)):
+    if not (len(labeled) or batch.overlaps or waiting >= max(patience, 1)):
         return Outcome(memory, distrust)
     revised = revise(memory, batch.number, rules)
     return revised._replace(distrust=distrust or revised.distrust)

@@ -16,7 +16,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Monitor": (Monitor, "bins window usual record changes reported fingerprints"),
     "MonitorBins": (Bins, "center unit common unset"),
     "MonitorWindow": (Window, "histograms errors totals"),
-    "Fingerprints": (Fingerprints, "digests bits n_rows"),
+    "Fingerprints": (Fingerprints, "digests bits n_rows recurring"),
     "Calibration": (Calibration, "scores"),
 }
 
