@@ -71,7 +71,7 @@ class Intake(NamedTuple):
 
         rows, census = Reader(frame, schema), state.census if state else Census.blank(schema)
         survey = Survey(rows, schema, census, self._rules(schema, state is None))
-        schema, census, move = survey.revised(indices, known)
+        schema, census, move = survey.revised(indices, known, is_new)
         batch = CheckedBatch(
             number=state.n_batches + 1 if state else 1,
             table=rows.table(schema),

@@ -20,7 +20,9 @@ from incremental.inputs.kinds import (
     TRIAL,
     Kind,
     Tally,
+    check_stand_ins,
     gives_way,
+    is_passing,
     kind_of_numbers,
     kind_of_values,
     kind_of_words,
@@ -95,12 +97,14 @@ class Survey:
         recent = np.where(schema.kinds == Kind.IDENTIFIER, _RECENT_OF_IDENTIFIER, _RECENT)[:, None]
         self.tallies = census.tallies * recent / np.maximum(census.tallies[:, :1], recent)
 
-    def revised(self, labels: NDArray, classes: NDArray) -> tuple[Schema, Census, Relayout | None]:
+    def revised(
+        self, labels: NDArray, classes: NDArray, is_new: NDArray
+    ) -> tuple[Schema, Census, Relayout | None]:
         """The schema and census after the batch; and any move that the inputs must make first."""
         old, rules = self.schema, self.rules
         self._decide_by_values()
         arrivals = self._decide_by_repeats()
-        runs = self._decide_by_order()
+        runs = self._decide_by_order(bool(np.any(~is_new[labels] | (labels < 0))))
         calendars = self._calendars(labels, classes)
         dates = {at: found.features for at, found in calendars.items() if found.features}
         schema = old
@@ -157,24 +161,27 @@ class Survey:
                 pace = _PATIENCE // TRIAL if max(map(len, values)) > 1 else 1
                 self.patience[position] -= min(pace * len(frame), self.patience[position])
 
-        names, decided = self.schema.names, self.schema.undecided & (kinds == Kind.NUMBER)
-        for position in np.flatnonzero(decided).tolist() if names else ():
-            name = str(self.schema.name(position))
-            kinds[position] = kind_of_numbers(name, partial(self.rows.column, position))
+        decided = self.schema.undecided & (kinds == Kind.NUMBER)
+        for position in np.flatnonzero(decided).tolist() if self.schema.names else ():
+            kinds[position] = self._kind_by_name(position)
+
+    def _kind_by_name(self, position: int) -> Kind:
+        return kind_of_numbers(str(self.schema.name(position)), partial(self.rows.column, position))
 
     def _kind_of(self, position: int, typed: bool | None = None) -> Kind:
         if typed is None:
             typed = str(self.rows.frame.dtypes[position]).startswith(("category", "dictionary"))
         return kind_of_values(self.rows.column(position), typed)
 
-    def _decide_by_order(self) -> NDArray[np.float64]:
+    def _decide_by_order(self, has_known_class: bool) -> NDArray[np.float64]:
         """Numbers or counters; and the runs after the batch. A learner keeps its last input."""
         kinds, runs = self.kinds, self.census.runs
         running = np.flatnonzero(self._are_numbers & ~np.isnan(runs[:, 0]))
         if not len(running) or not self.rules.movable:
             return runs
         runs, numbers = runs.copy(), self.rows.numbers(running)
-        runs[running], counting = followed(runs[running], numbers, kinds[running] == Kind.COUNTER)
+        counting = kinds[running] == Kind.COUNTER
+        runs[running], counting = followed(runs[running], numbers, counting, has_known_class)
         kinds[running] = np.where(counting, Kind.COUNTER, Kind.NUMBER)
         if np.isin(kinds, [Kind.EMPTY, Kind.IDENTIFIER, Kind.COUNTER]).all():
             kinds[running] = Kind.NUMBER
@@ -200,20 +207,19 @@ class Survey:
         for position in np.flatnonzero(is_words).tolist():
             column, known = self.rows.column(position), schema.codes.get(position, {})
             free = not rules.categorical[position]
-            if free and rules.movable and gives_way(known, column):
-                kinds[position] = self._kind_of(position)
-                if kinds[position] != Kind.CATEGORY:
-                    continue
             earlier = self.counts[list(known.values())]
+            if free and rules.movable and gives_way(known, column):
+                kind = self._kind_of(position)
+                kinds[position] = self._kind_by_name(position) if kind is Kind.NUMBER else kind
+                if kinds[position] != Kind.CATEGORY:
+                    check_stand_ins(dict(zip(known, earlier, strict=True)), column, kind)
+                    continue
             found = self._tally(position, column)
-            if free:
+            if free and not is_passing(earlier, found.counts[found.codes < 0].sum(), len(codes)):
                 tally, n_recurring = Tally(*self.tallies[position]), int((earlier >= 2).sum())
                 may_be_text = rules.text is None and rules.movable
-                kind = kind_of_words(Kind(kinds[position]), tally, n_recurring, may_be_text)
-                # One odd batch doesn't undo a column whose values have been recurring.
-                recurred = (earlier - 1).sum() > 0.1 * (earlier.sum() + len(codes))
-                if not (kind is Kind.IDENTIFIER and recurred and n_recurring > 1):
-                    kinds[position] = kind
+                kind = Kind(kinds[position])
+                kinds[position] = kind_of_words(kind, tally, n_recurring, may_be_text)
             if kinds[position] == Kind.CATEGORY:
                 arrivals[position] = found
         return arrivals

@@ -15,26 +15,34 @@ _MOVING = 1 / 4  # of the steps. With more ties it is a grid's axis, or a grade.
 _UNIX_TIME = 1e9  # only so large a counter may have fractions
 
 
-def followed(runs: NDArray, numbers: NDArray, counting: NDArray) -> tuple[NDArray, NDArray]:
+def followed(
+    runs: NDArray, numbers: NDArray, counting: NDArray, has_known_class: bool
+) -> tuple[NDArray, NDArray]:
     """The runs of these columns after a batch, and which of the columns are counters now.
 
     `runs` (p, 3) has the number of each column's values, their mean, and its rises less its falls;
-    or NaN, for good, once it has proved a measurement. A counter's values are whole, come in order,
-    and pass the earlier ones. Only a batch that lies behind, as in a cycle, ends its `counting`.
+    or NaN, for good, once it has proved a measurement. A counter's values pass the earlier ones.
+    They are whole and come in order, or all rows of a batch share one, such as its month.
     """
-    whole = ~((np.floor(numbers) < numbers) & (numbers < _UNIX_TIME)).any(axis=0)
-    if not (whole | counting).any():
-        return runs * np.nan, counting
     (n_earlier, mean, rises), numbers = runs.T, numbers.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
-    n = np.count_nonzero(~np.isnan(numbers), axis=0)
+    n, top = np.count_nonzero(~np.isnan(numbers), axis=0), np.fmax.reduce(numbers)
+    whole = ~((np.floor(numbers) < numbers) & (numbers < _UNIX_TIME)).any(axis=0)
+    shared = (np.fmin.reduce(numbers) == top) & (n_earlier + n >= TRIAL)
+    if not (whole | shared | counting).any():
+        return runs * np.nan, counting
+    mean = np.where(n_earlier > 0, mean, np.nan_to_num(top))
     sides = np.sign(numbers - np.where(n_earlier > 0, mean, np.nan))
     steps = np.sign(np.diff(numbers, axis=0)) if len(numbers) > 1 else sides
     up, down, level = (np.count_nonzero(steps == step, axis=0) for step in (1, -1, 0))
-    rises = np.where(counting, rises, rises + up - down)
+    # A new class may well have a value of its own, and a flag may tell two sources apart.
+    shared &= has_known_class | (top == mean)
+    leaps = np.nansum(sides, axis=0) * (shared & (n > 1) & ~np.isin(top, (0, 1)))
+    rises = np.where(counting, rises, rises + up - down + leaps)
     in_order = np.sign(rises) * (up - down) >= _ORDERED * (up + down)
     moving = up + down >= _MOVING * (up + down + level)
     lead = np.sign(rises) * ratio(np.nansum(sides, axis=0), n)
-    goes_on = (counting | (in_order & moving & whole)) & (lead > -_ORDERED)
+    goes_on = np.where(counting, in_order | (lead > _ORDERED), in_order & (moving & whole | shared))
+    goes_on &= lead > -_ORDERED
     mean = mean + ratio(np.nansum(numbers - mean, axis=0), n_earlier + n)
     runs = np.where(goes_on, [n_earlier + n, mean, rises], np.nan).T
     return runs, goes_on & (counting | ((np.abs(rises) >= TRIAL) & (lead > _ORDERED)))

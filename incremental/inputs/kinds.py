@@ -2,12 +2,15 @@
 
 import math
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping
 from enum import IntEnum
 from typing import Any, NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from incremental.inputs import cells
-from incremental.inputs.frames import Column
+from incremental.inputs.frames import Column, some
 
 
 class Kind(IntEnum):
@@ -119,6 +122,26 @@ def gives_way(categories: Collection[str], column: Column) -> bool:
     if 0 < len(categories) <= 2 and len(column.values) >= MANY + 2:
         return True
     return bool(categories) and all(cells.veiled(name) in _PLACEHOLDERS for name in categories)
+
+
+def check_stand_ins(counts: Mapping[str, float], column: Column, kind: Kind) -> None:
+    """Two words that have filled more rows than this batch has were real categories."""
+    real = [n for name, n in counts.items() if cells.veiled(name) not in _PLACEHOLDERS]
+    if len(real) > 1 and min(real) > 1 and sum(real) > max(len(column.places), TRIAL):
+        raise ValueError(
+            f"Column {column.name!r} has held the categories {some(counts)}, and now holds "
+            f"{kind.name.lower()}s. If it has changed for good, call drop_columns and add_columns."
+        )
+
+
+def is_passing(counts: NDArray, n_new: float, n_rows: int) -> bool:
+    """Whether the `n_new` values of a batch are too little to undo categories of these `counts`.
+
+    New values must have come before, and go on coming. So one batch of error messages passes.
+    """
+    recurring = counts[counts > 1]
+    is_settled = len(recurring) > 1 and recurring.sum() > max(n_rows, TRIAL)
+    return bool(is_settled and not (n_new and np.sum(counts <= 1) >= MANY))
 
 
 def _is_measured(value: Any) -> bool:

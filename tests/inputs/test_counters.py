@@ -19,6 +19,8 @@ COUNTERS = {
     "Unix time": SECONDS,
     "seconds with ties": ROWS // 2,
     "late rows": np.where(ROWS % 30 == 20, ROWS - 9, ROWS),
+    "each batch's month": 202401 + ROWS // 60,
+    "a constant that turns float32": np.where(ROWS < 60, 0.19, float(np.float32(0.19))),
 }
 MEASUREMENTS = {
     "shuffled": rng.permutation(ROWS),
@@ -26,6 +28,8 @@ MEASUREMENTS = {
     "a grid's axis": ROWS // 10,
     "each batch sorted": np.sort(rng.integers(0, 1000, (4, 60))).ravel(),
     "a class that lies apart": np.append(np.zeros(60), rng.integers(500, 1000, 180)),
+    "a flag for each source": (ROWS >= 120).astype(int),
+    "a constant": np.full(240, 0.19),
     "a shuffled first batch": np.append(rng.permutation(60), ROWS[60:]),
 }
 
@@ -44,7 +48,7 @@ def kinds(values, size=60):
 def test_runs_by_hand():
     numbers = np.array([[3, 9, 3], [4, 7, 5], [8, 5, 4]], dtype=float)
     earlier = np.array([[2, 1.5, 31], [0, 0, 0], [2, 1.5, 31]])
-    runs, counting = followed(earlier, numbers, np.zeros(3, dtype=bool))
+    runs, counting = followed(earlier, numbers, np.zeros(3, dtype=bool), True)
     assert_allclose(runs, [[5, 18 / 5, 33], [3, 7, -2], [np.nan] * 3])
     assert counting.tolist() == [True, False, False]
 
@@ -66,6 +70,18 @@ def test_a_measurement_stays_a_number(name):
 
 def test_a_cycle_is_a_number_from_its_second_round():
     assert kinds(np.tile(ROWS[:180], 2)) == ["number", "counter", "counter", *["number"] * 3]
+
+
+def test_a_measurement_that_came_sorted_is_a_number_once_it_comes_shuffled():
+    values = np.concatenate([ROWS[:120], rng.integers(120, size=120)])
+    assert kinds(values) == ["number", "counter", "number", "number"]
+
+
+def test_a_new_class_may_have_a_constant_of_its_own():
+    model = AdditiveNB()
+    for fee, label in [(2, "a"), (5, "b"), (5, "b")]:
+        model.partial_fit({"fee": np.full(60, fee), "other": rng.random(60)}, [label] * 60)
+    assert model.predict({"fee": [2, 5], "other": [0.5, 0.5]}).tolist() == ["a", "b"]
 
 
 def test_passes_over_each_batch_do_not_hide_a_counter():
