@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from incremental.bayes.bins import ONE_BIN, FixedBins, Grid
 from incremental.bayes.counts import Counts
-from incremental.bayes.screening import plain_numbers, screened, without_codes
+from incremental.bayes.screening import check_units, plain_numbers, screened, without_codes
 from incremental.core.editing import EditableClassifier
 from incremental.core.merging import Side, merged_state
 from incremental.core.metrics import log_odds
@@ -76,7 +76,9 @@ class AdditiveNB(EditableClassifier[Counts]):
         self.text_features = text_features
 
     def merge(self, other: "AdditiveNB") -> Self:
-        """A new model, equal to one that learned the rows of both. They need the same bins."""
+        """A new model, equal to one that learned the rows of both. They need the same bins,
+        and the same units.
+        """
         if not isinstance(other, AdditiveNB):
             raise TypeError(f"Only another AdditiveNB can be merged, not {type(other).__name__}.")
         merged = copy(self)
@@ -135,6 +137,8 @@ class AdditiveNB(EditableClassifier[Counts]):
 
 def _joined(*sides: Side[Counts]) -> Counts:
     ours, theirs = (counts.take_columns(way).take_classes(source) for counts, way, source in sides)
+    if isinstance(ours.bins, Grid) and isinstance(theirs.bins, Grid):
+        check_units(ours, theirs, sides[0][1].schema)
     return ours.joined(theirs)
 
 

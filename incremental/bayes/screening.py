@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from incremental.bayes.bins import FixedBins, Grid
 from incremental.bayes.counts import Counts
+from incremental.core.merging import other_units
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.codes import is_usual_code, without_far_codes
 from incremental.inputs.frames import some
@@ -41,6 +42,25 @@ def screened(batch: CheckedBatch, counts: Counts) -> CheckedBatch:
             "Convert this batch; or, if the earlier ones were wrong, start again with fit."
         )
     return batch
+
+
+def check_units(ours: Counts, theirs: Counts, schema: Schema) -> None:
+    """Refuse two models whose usual values are `FAR` apart in every class that both know well."""
+    (least, most), (their_least, their_most) = map(_usual_sizes, (ours, theirs))
+    shared = (ours.in_bins.sum(axis=2) >= ENOUGH) & (theirs.in_bins.sum(axis=2) >= ENOUGH)
+    far = (least > FAR * their_most) | (their_least > FAR * most)
+    odd = np.flatnonzero(shared.any(axis=0) & (far | ~shared).all(axis=0))
+    if len(odd := np.intersect1d(odd, plain_numbers(schema))):
+        raise other_units(schema, odd)
+
+
+def _usual_sizes(counts: Counts) -> tuple[NDArray, NDArray]:
+    """(C, p) twice: the least and the greatest size in each class's median bin; NaN if unknown."""
+    grid, below = counts.bins, counts.in_bins.cumsum(axis=2)
+    assert isinstance(grid, Grid)
+    width = np.where(grid.low < grid.high, grid.width, np.nan)
+    left = grid.low + width * (below < below[..., -1:] / 2).sum(axis=2)
+    return np.maximum(np.maximum(left, -left - width), 0), np.maximum(-left, left + width)
 
 
 def without_codes(table: Table, grid: Grid | FixedBins) -> Table:

@@ -8,8 +8,10 @@ import numpy as np
 from incremental.core.parameters import check_cells
 from incremental.core.state import Learned, State
 from incremental.inputs.census import joined_census
+from incremental.inputs.frames import some
 from incremental.inputs.labels import add_classes, check_cases, class_positions, recognized
 from incremental.inputs.layouts import Relayout, common_layout
+from incremental.inputs.schema import Schema
 from incremental.inputs.table import MAX_CATEGORIES
 from incremental.inputs.vocabulary import commonest, room_in_column
 
@@ -47,6 +49,15 @@ def merged_state(
         ),
         monitor=None,  # what is usual for the two streams together is learned anew
         n_batches=ours.n_batches + theirs.n_batches,
+    )
+
+
+def other_units(schema: Schema, numbers: np.ndarray) -> ValueError:
+    """The refusal of two models that disagree on these of the table's numbers."""
+    names = [schema.name(at) for at in schema.number_columns[numbers].tolist()]
+    return ValueError(
+        f"The values of column {some(names)} are many times larger in one model, as if in "
+        "other units. Fit that one again on converted rows, or use drop_columns on both."
     )
 
 

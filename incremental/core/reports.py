@@ -55,7 +55,8 @@ class Report:
     """Known classes of which the batch had no labeled row."""
     _: KW_ONLY
     accuracy_before: float | None = None
-    """On the batch's labeled rows, before it was learned. A row of a new class counts as wrong."""
+    """On the batch's labeled rows, before it was learned. A row of a new class counts as wrong.
+    Where many of the rows came in earlier batches too, only some of the new ones are scored."""
     recall_before: tuple[float | None, ...] = field(default=(), metadata=PER_CLASS)
     """The same for each class; None where the batch had no row of it."""
     log_loss_before: float | None = None

@@ -34,6 +34,8 @@ class CheckedBatch:
     schema: Schema
     new_shares: NDArray[np.float64] | float = 1.0
     """(C,) Of each class's rows, those that the model has not learned before."""
+    worth: float = 1.0
+    """What each row counts for as evidence: under 1 if the whole batch has been made light."""
 
     @classmethod
     def empty(cls, schema: Schema, n_classes: int) -> "CheckedBatch":
@@ -76,7 +78,8 @@ class CheckedBatch:
 
     @property
     def new_rows(self) -> NDArray[np.float64]:
-        return self.new_shares * self.class_totals[0]
+        """(C,) What the batch adds to each class's rows."""
+        return self.worth * self.new_shares * self.class_totals[0]
 
     @property
     def overlaps(self) -> bool:

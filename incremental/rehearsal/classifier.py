@@ -261,7 +261,9 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         if learned is None:
             n_hidden = budget.n_hidden(self.n_hidden)
             learned = Memory(Learner.blank(batch.table, n_classes, n_hidden, rng))
-        labeled = batch.take(batch.labels != UNLABELED)
+        is_labeled = batch.labels != UNLABELED
+        batch = replace(batch, worth=learned.learner.worth(batch.weights[is_labeled]))
+        labeled = batch.take(is_labeled)
         memory = replace(learned, learner=learn_and_test(learned.learner, labeled, settings, rng))
         guesses = None
         if self.self_training:

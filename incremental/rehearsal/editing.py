@@ -6,9 +6,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from incremental.core.merging import Side
+from incremental.core.merging import Side, other_units
 from incremental.inputs.arrays import rearranged, summed_by
-from incremental.inputs.frames import some
 from incremental.inputs.kinds import Kind
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
@@ -161,6 +160,7 @@ def _in_common_coordinates(
     values = [np.where(scales.gaps(own), np.nan, own) for own in numbers]  # a code has no units
     _check_units(schema, sites, values, [rows.labels for rows in samples])
 
+    unset = [~site.encoding.scales.is_set for site in sites]
     sites = [
         on_scales(site, scales, rows.vectors, own)
         for site, rows, own in zip(sites, samples, numbers, strict=True)
@@ -168,22 +168,25 @@ def _in_common_coordinates(
     encoding = replace(one, scales=scales, gappy=np.union1d(*(s.encoding.gappy for s in sites)))
     sites = [moved(site, encoding, *encoding.grown_from(site.encoding)) for site in sites]
     return [
-        own.with_sketch(_filled(own.sketch, other.sketch, encoding))
-        for own, other in (sites, sites[::-1])
+        own.with_sketch(_filled(own.sketch, other.sketch, encoding, numbers))
+        for own, other, numbers in zip(sites, sites[::-1], unset, strict=True)
     ]
 
 
-def _filled(own: Sketch, other: Sketch, encoding: Encoding) -> Sketch:
-    """In texts and categories that a site has never had, its rows are like all of the other's."""
-    slots, columns, p = slice(encoding.n_slots), encoding.category_columns, encoding.n_numbers
+def _filled(own: Sketch, other: Sketch, encoding: Encoding, unset: NDArray) -> Sketch:
+    """In the columns that a site has never had, its rows are like all of the other's.
+
+    `unset` marks the plain numbers among those.
+    """
+    columns, p = encoding.category_columns, encoding.n_numbers
     lacking, coded = np.asarray(~own.means.any(axis=0)), slice(p, p + len(columns))
     lacking[coded] = ~np.isin(columns, columns[~lacking[coded]])
-    lacking[encoding.plain] = lacking[coded.stop :] = False
+    lacking[encoding.plain], lacking[encoding.flags] = unset, unset[encoding.gappy]
     shares = other.weights / other.weights.sum()
     mean = shares @ other.means
-    variance = shares @ (other.variances[:, slots] + (other.means[:, slots] - mean[slots]) ** 2)
-    means, variances = np.where(lacking, mean.astype(np.float16), own.means), own.variances.copy()
-    variances[:, slots] += lacking[slots] * variance
+    variance = shares @ (other.variances + (other.means[:, :p] - mean[:p]) ** 2)
+    means = np.where(lacking, mean.astype(np.float16), own.means)
+    variances = np.where(lacking[:p], variance.astype(np.float16), own.variances)
     return replace(own, means=means, variances=variances)
 
 
@@ -234,8 +237,4 @@ def _check_units(
         return
     odd = schema.n_slots + np.flatnonzero((lags > bound).all(axis=0) | (lags < -bound).all(axis=0))
     if len(odd := np.setdiff1d(odd, schema.places[Kind.DATE])):
-        names = [schema.name(at) for at in schema.number_columns[odd].tolist()]
-        raise ValueError(
-            f"The values of column {some(names)} are many times larger in one model, as if in "
-            "other units. Fit that one again on converted rows, or use drop_columns on both."
-        )
+        raise other_units(schema, odd)

@@ -27,10 +27,11 @@ _TESTED_VALUES = 2**19  # rows times classes, of those that the members are weig
 def tested(learner: Learner, opinions: NDArray, labels: NDArray, weights: NDArray) -> Learner:
     """With the members weighed by their `opinions` of rows that they have not learned."""
     # As in training, a class counts by the root of its weight, so that rare ones have a say.
-    weights = weights / np.sqrt(np.bincount(labels, weights)[labels])
+    total, weights = weights.sum(), weights / np.sqrt(np.bincount(labels, weights)[labels])
     masses = np.bincount(labels, weights, learner.sketch.n_classes)
     offsets = class_offsets(batch_shares(masses, len(labels), learner.sketch.class_weights))
-    return replace(learner, pool=learner.pool.tested(opinions, labels, weights, offsets))
+    pool = learner.pool.tested(opinions, labels, total * weights / weights.sum(), offsets)
+    return replace(learner, pool=pool)
 
 
 def forecast(
@@ -52,7 +53,7 @@ def forecast(
     novelty = own.reference.novelty(scores) if len(own.reference) >= CALIBRATION_ROWS else None
     if len(known):
         of_own, recent = map(np.vstack, zip(*kept, strict=True))
-        truth = labels[known], weights[known]
+        truth = labels[known], own.worth(weights[known]) * weights[known] / weights[known].mean()
         # A batch of strangers, as in other units, says little of the members on usual rows.
         if novelty is None or np.median(novelty[known]) <= STRANGE:
             own = tested(own, of_own, *truth)

@@ -55,13 +55,19 @@ class Imputer:
         telling = chance_of_spread(sketch.class_rows[present], shares) < LEVEL
         return cls(encoding, means, telling | (np.average(flags, 0, sketch.rows) >= COMMON))
 
-    def filled(self, vectors: NDArray, gaps: NDArray) -> NDArray:
-        """`gaps` (n, p) are those of the plain numbers. Learned ones stay as they are."""
+    def filled(self, vectors: NDArray, numbers: NDArray) -> NDArray:
+        """The vectors of these plain `numbers` (n, p). Learned gaps stay as they are.
+
+        A code of 0 may have meant "off", which a true gap doesn't.
+        """
         encoding, vectors, (n_clusters, width) = self.encoding, vectors.copy(), self.means.shape
         idle = np.zeros((len(vectors), width), dtype=bool)
-        idle[:, encoding.plain] = gaps
-        idle[:, encoding.n_slots + encoding.gappy[self.learned]] = False
-        vectors[:, width:] *= self.learned
+        idle[:, encoding.plain] = encoding.scales.gaps(numbers)
+        stays = (
+            self.learned & ~(np.isnan(numbers) & (encoding.scales.codes == 0))[:, encoding.gappy]
+        )
+        idle[:, encoding.n_slots + encoding.gappy] &= ~stays
+        vectors[:, width:] *= stays
         rows, step = np.flatnonzero(idle.any(axis=1)), 1 + DISTANCES_AT_ONCE // n_clusters
         for start in range(0, len(rows), step):
             at = rows[start : start + step]

@@ -57,7 +57,8 @@ def with_short_term_of(
     schema, sites = sides[0][1].schema, [_in_common_layout(side) for side in sides]
 
     def draw() -> list[Draws]:
-        return [_answered_draws(*site, schema.empty_table, rng) for site in sites]
+        ours, theirs = (_answered_draws(*site, schema.empty_table, rng) for site in sites)
+        return [_completed(ours, theirs, rng), _completed(theirs, ours, rng)]
 
     return Memory(both, None, rehearsed_short_term(both, schema, draw, n_bytes, rng))
 
@@ -76,3 +77,10 @@ def _answered_draws(site: Memory, places: NDArray, like: Table, rng: np.random.G
     table = own.encoding.table(rows_like(own.sketch, own.encoding, classes, rng).vectors, like)
     logs = reweighted_logs(site.logs(table, own.opinions(table)), weights)
     return *table.parts, places[logs.argmax(axis=1)]
+
+
+def _completed(own: Draws, other: Draws, rng: np.random.Generator) -> Draws:
+    """With the other's values in the columns that it lacks, or gaps would mark its classes."""
+    (numbers, codes, labels), order = own, rng.permutation(ROWS)
+    numbers = np.where(np.isnan(numbers).all(axis=0), other[0][order], numbers)
+    return numbers, np.where((codes < 0).all(axis=0), other[1][order], codes), labels

@@ -100,6 +100,11 @@ class Learner:
     def sketch(self) -> Sketch:
         return self.summary.sketch
 
+    def worth(self, weights: NDArray) -> float:
+        """What each of some rows counts for, if their mean weight is under both 1 and the usual."""
+        usual = ratio(self.sketch.weights.sum(), self.sketch.rows.sum()).clip(0, 1)
+        return float(ratio(weights.sum(), len(weights) * usual, 1).clip(1e-6, 1))
+
     def with_sketch(self, sketch: Sketch) -> "Learner":
         return replace(self, summary=Summary(self.encoding, sketch))
 
@@ -112,8 +117,9 @@ class Learner:
     def opinions(self, table: Table, precision: DTypeLike = np.float32) -> Opinions:
         """In single precision, a row's last digits depend on the rows that come with it."""
         vectors = self.encoding.vectors(table).astype(precision, copy=False)
-        gaps = self.encoding.scales.gaps(table.numbers[:, self.encoding.plain])
-        own = self.of_vectors(self.summary.imputer.filled(vectors, gaps) if gaps.any() else vectors)
+        plain = table.numbers[:, self.encoding.plain]
+        gappy = self.encoding.scales.gaps(plain).any()
+        own = self.of_vectors(self.summary.imputer.filled(vectors, plain) if gappy else vectors)
         size = len(table), self.sketch.class_rows
         counted = (tally.evidence(table.strings.get(tally.column), *size) for tally in self.tallies)
         return Opinions(vectors, own.likelihoods, np.dstack([own.logs, *counted]))

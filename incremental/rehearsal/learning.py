@@ -56,7 +56,7 @@ def learn(
     if not batch.is_repeat:
         learner, fresh = summarized(learner, batch, rows, budget, rng)
     known = ratio(before, learner.sketch.class_rows).clip(0, 1)
-    steps = n_steps(len(batch.table), 1 - known.min(), settings.max_epochs)
+    steps = n_steps(batch.worth * len(batch.table), 1 - known.min(), settings.max_epochs)
     parts = learner.network, learner.sketch, learner.encoding
     network = rehearsed(*parts, rows, known, steps, rng, settings.verbose)
     return with_network(learner, network, steps, known, fresh)
@@ -127,7 +127,9 @@ def absorbed(
     """With a batch in the counts, and its encoded `rows` in the sketch."""
     learner = counted(learner, batch, budget, rng)
     room = room_of(learner, learner.sketch.class_rows + batch.new_rows, budget)
-    sketch = learner.sketch.absorbed(*rows, room, rng, relevance, batch.new_shares)
+    shares = np.broadcast_to(batch.new_shares, len(batch.classes))
+    rows = rows._replace(weights=rows.weights * shares[rows.labels])
+    sketch = learner.sketch.absorbed(*rows, room, rng, relevance, batch.worth * shares)
     return replace(learner.with_sketch(sketch), n_rows=learner.n_rows + round(batch.new_rows.sum()))
 
 

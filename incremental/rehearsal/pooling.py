@@ -89,10 +89,10 @@ class Pool:
     def tested(
         self, opinions: NDArray, labels: NDArray, weights: NDArray, offsets: NDArray
     ) -> "Pool":
-        """After rows that no member has learned."""
-        earlier = self.precision * np.exp(-len(labels) / MEMORY)
+        """After rows that no member has learned. A weight of 1 is one row."""
+        earlier = self.precision * np.exp(-weights.sum() / MEMORY)
         prior = self.weights, earlier + PRIOR_PRECISION * np.eye(len(earlier))
-        found, curvature = posterior(*prior, opinions, labels, weights / weights.mean(), offsets)
+        found, curvature = posterior(*prior, opinions, labels, weights, offsets)
         return Pool(found, earlier + curvature)
 
     def take(self, source: NDArray, first_weights: NDArray) -> "Pool":

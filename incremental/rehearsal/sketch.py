@@ -64,7 +64,7 @@ class Clusters(NamedTuple):
         cls, vectors: NDArray, weights: NDArray, n_numbers: int, worth: float = 1.0
     ) -> "Clusters":
         none = np.zeros((len(vectors), n_numbers), dtype=np.float32)
-        return cls(np.full(len(vectors), worth), worth * weights, vectors, none, none[:0])
+        return cls(np.full(len(vectors), worth), weights, vectors, none, none[:0])
 
     @property
     def shares(self) -> NDArray[np.float32]:
@@ -202,7 +202,7 @@ class Sketch:
     ) -> "Sketch":
         """With these rows too. `room` is the most clusters of each class, and the most axes.
 
-        Where rows come more than once, each stands for its class's `worths` (C,) of a row.
+        Each stands for its class's `worths` (C,) of a row.
         """
         (most, rank), p = room, self.variances.shape[1]
         worth = np.broadcast_to(worths, self.n_classes)

@@ -48,7 +48,7 @@ class Rows(NamedTuple):
         return Rows(np.vstack([self.vectors, other.vectors]), labels, weights)
 
 
-def n_steps(n_rows: int, news: float, n_epochs: int) -> int:
+def n_steps(n_rows: float, news: float, n_epochs: int) -> int:
     """`news` is the largest share of any class that the network has yet to learn."""
     settling = SETTLING_STEPS * min(math.sqrt(news), 4 * news)  # a stray row needs next to none
     return math.ceil(n_epochs * max(n_rows / STEP_ROWS, settling))

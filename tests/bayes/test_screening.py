@@ -90,3 +90,13 @@ def test_weights_that_sum_to_one_are_those_of_mean_one(make):
     weights = np.resize([0.5, 1, 1.5, 1], 400)
     small, usual = (make().fit(X, y, w).predict_proba(X) for w in (weights / 400, weights))
     assert_allclose(small, usual)
+
+
+@pytest.mark.parametrize("factor", [1000, 0.001])
+def test_models_in_other_units_are_not_merged(factor):
+    rows = X + 10
+    one = AdditiveNB().fit(rows[:200], y[:200])
+    with pytest.raises(ValueError, match=r"column 2 .* other units"):
+        one.merge(AdditiveNB().fit(rows[200:] * [1, 1, factor, 1, 1, 1], y[200:]))
+    others = AdditiveNB().fit(rows[200:] * [1, 1, factor, 1, 1, 1], y[200:] + 4)
+    assert len(one.merge(others).classes_) == 8  # other classes may truly differ so much

@@ -50,3 +50,12 @@ def test_a_rows_answer_does_not_depend_on_the_others():
     rows[np.arange(16)[:, None] >> np.arange(4) & 1 > 0] = np.nan  # every pattern of gaps
     singly = np.vstack([model.predict_proba(row[None]) for row in rows])
     assert_allclose(model.predict_proba(rows), singly, atol=1e-9)
+
+
+def test_a_gap_is_not_taken_for_a_zero_that_meant_off():
+    rng = np.random.default_rng(0)
+    labels = rng.choice(3, 1500, p=[0.15, 0.45, 0.4])
+    rows = np.column_stack([(labels > 0) * rng.normal(230, 3, 1500), rng.normal(3 * labels)])
+    model = SFLClassifier(random_state=0).fit(rows[:1000], labels[:1000])
+    assert model.score(rows[labels == 0], labels[labels == 0]) > 0.99
+    assert model.score(rows[1000:] * [np.nan, 1], labels[1000:]) > 0.7

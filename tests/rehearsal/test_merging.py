@@ -184,3 +184,17 @@ def test_it_is_about_as_accurate_as_one_model_of_all_rows():
         lags.append(ours.partial_fit(*second).score(*test) - merged.score(*test))
     assert np.mean(lags) < 0.015
     assert 0.01 < (merged.novelty(test[0]) > 0.95).mean() < 0.1
+
+
+@pytest.mark.parametrize("make", [SFLClassifier, SFLClassifier.drifting])
+def test_a_column_that_one_site_lacks_tells_nothing_of_its_classes(make):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(3, size=2400)
+    rows = pd.DataFrame(rng.normal(2 * np.eye(3)[labels])).add_prefix("x")
+    wider = rows.assign(idle=np.where(rng.random(2400) < 0.3, np.nan, rng.normal(size=2400)))
+    later, lone = np.flatnonzero(labels[:1600] > 0)[400:], 1600 + np.flatnonzero(labels[1600:] == 0)
+    old = make(random_state=0).fit(rows[:600], labels[:600])
+    plain = old.merge(make(random_state=1).fit(rows.iloc[later], labels[later]))
+    both = old.add_columns("idle").merge(make(random_state=1).fit(wider.iloc[later], labels[later]))
+    expected = plain.score(rows.iloc[lone], labels[lone])
+    assert both.score(wider.iloc[lone], labels[lone]) > expected - 0.06

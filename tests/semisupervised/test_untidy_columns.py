@@ -208,3 +208,13 @@ def test_pairs_of_rows_fake_no_slopes():
     others, noise = rng.normal(size=(50, 20)), rng.normal(size=(50, 200))
     slopes = slopes_within_classes(others, noise, np.arange(50) // 2)
     assert np.median((others @ slopes).var(axis=0)) < 0.05
+
+
+@each(OURS)
+@pytest.mark.parametrize("fee", [-1200, 999])
+def test_a_fixed_amount_that_marks_a_class_is_no_gap(make, fee):
+    rng = np.random.default_rng(0)
+    amounts = np.where(y == 0, fee, rng.uniform(5, 100, len(y)))
+    rows = np.column_stack([amounts, rng.normal(3 * (y == 1))])
+    model = taught(make(), rows).partial_fit(rows[600:800])
+    assert np.mean((model.predict(rows[800:]) == 0) == (y[800:] == 0)) > 0.99

@@ -108,9 +108,8 @@ class ShortTerm:
         return logs
 
     def tested(self, opinions: NDArray, labels: NDArray, weights: NDArray) -> "ShortTerm":
-        """After the labels of rows that no member has learned, given their `opinions`."""
-        weights, arrivals = weights / weights.mean(), np.zeros(self.confusion.shape)
-        answers = opinions[:, :, 0].argmax(axis=1)
+        """After the labels of rows that no member has learned. A weight of 1 is one row."""
+        arrivals, answers = np.zeros(self.confusion.shape), opinions[:, :, 0].argmax(axis=1)
         np.add.at(arrivals, (answers, labels), weights)
         return replace(
             self,
@@ -134,7 +133,7 @@ class ShortTerm:
         for start in range(0, len(order), STEP_ROWS):
             rows = order[start : start + STEP_ROWS]
             X, Z = folding.inputs(batch.table[rows], scaled[rows])
-            weights = batch.weights[rows] / batch.weights.mean()
+            weights = batch.worth * batch.weights[rows] / batch.weights.mean()
             memory = memory._step(X, Z, batch.labels[rows], weights, room, rng)
         return memory
 

@@ -30,7 +30,8 @@ class Stack:
 
     def learn(self, opinions: NDArray, labels: NDArray, row_weights: NDArray) -> "Stack":
         """The weights with the least log loss on these rows and the past's, under the `PULL`."""
-        past, pull = self.precision * 0.5 ** (len(labels) / HALF_LIFE), PULL * len(labels)
+        n_rows = row_weights.sum()
+        past, pull = self.precision * 0.5 ** (n_rows / HALF_LIFE), PULL * n_rows
         precision = past + pull * np.eye(len(past))
         mean = np.linalg.solve(precision, past @ self.weights + pull * first_weights(len(past)))
         weights, curvature = posterior(mean, precision, opinions, labels, row_weights)

@@ -6,7 +6,7 @@ import numpy as np
 
 from incremental.inputs.arrays import medians, rearranged
 from incremental.inputs.table import Table
-from incremental.semisupervised.kernel.gaps import is_code, missing_codes
+from incremental.semisupervised.kernel.gaps import is_code
 from incremental.semisupervised.kernel.kernels import squared_lengths, unit_length
 from incremental.semisupervised.kernel.rows import Vectors
 
@@ -111,12 +111,6 @@ class Scaler:
         if np.isnan(self.missing).all():
             return numbers
         return np.where(is_code(numbers, self.missing), np.nan, numbers)
-
-    def knowing_codes(self, numbers: np.ndarray) -> "Scaler":
-        """With any codes for a gap that these numbers show."""
-        found = missing_codes(numbers)
-        found[: self.n_slots] = np.nan
-        return replace(self, missing=np.where(np.isnan(found), self.missing, found))
 
     def fitted(self, numbers: np.ndarray, n_rows: int) -> "Scaler":
         """With the scales of this sample of `n_rows` rows, in each column where it has one."""

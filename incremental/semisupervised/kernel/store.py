@@ -11,8 +11,10 @@ import numpy as np
 from incremental.inputs.arrays import rearranged
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.frozen import Frozen
+from incremental.inputs.labels import UNLABELED
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import Table
+from incremental.semisupervised.kernel.gaps import is_code, marks_a_class, missing_codes
 from incremental.semisupervised.kernel.lending import lent_values, slopes_within_classes
 from incremental.semisupervised.kernel.machine import among
 from incremental.semisupervised.kernel.rows import HeldRows, Vectors, latest_sample
@@ -175,8 +177,8 @@ class RowStore(Frozen):
     def prepared_for(self, batch: CheckedBatch) -> tuple["RowStore", bool]:
         """Ready for the batch's columns and codes; and whether the held vectors have changed."""
         table, (store, has_lent) = batch.table, self._with_codes_for(batch)
-        scaler = replace(self.scaler, n_slots=table.n_slots).knowing_codes(table.numbers)
-        scaler = scaler.woken(table)
+        missing = self._missing_codes(table.numbers, batch.labels, table.n_slots)
+        scaler = replace(self.scaler, n_slots=table.n_slots, missing=missing).woken(table)
         given = ~np.isnan(scaler.unmasked(table.numbers)[:, scaler.late]).all(axis=0)
         known = (~self.rows.vectors.gaps[:, scaler.late]).sum(axis=0)
         borrowing = np.flatnonzero(scaler.late)[given & (known < _ENOUGH_DONORS)]
@@ -185,6 +187,17 @@ class RowStore(Frozen):
             return store.with_scaler(scaler, store._lender(batch, scaler, borrowing)), True
         store = store if scaler.equals(self.scaler) else store.changed(scaler=scaler)
         return store, has_lent
+
+    def _missing_codes(self, numbers: np.ndarray, labels: np.ndarray, n_slots: int) -> np.ndarray:
+        """The scaler's, with those that these rows show and that no labels tie to a class."""
+        found, known = missing_codes(numbers), self.scaler.missing
+        found[:n_slots] = np.nan
+        if np.any(~np.isnan(found) & (found != known)):
+            held, labeled = self.rows[self.rows.anchors], labels != UNLABELED
+            values = np.vstack([self.scaler.numbers(held.vectors), numbers[labeled]])
+            labels = np.append(held.labels, labels[labeled])
+            found[marks_a_class(is_code(values, found), labels)] = np.nan
+        return np.where(np.isnan(found), known, found)
 
     def _with_codes_for(self, batch: CheckedBatch) -> tuple["RowStore", bool]:
         """With the batch's columns of categories; and whether old rows have borrowed in any."""
@@ -219,7 +232,8 @@ class RowStore(Frozen):
         size = int(np.clip(_SAMPLE_VALUES // max(len(scaler.centers), 1), *_SAMPLE))
         sample = latest_sample(rows.labels, rows.batches, size)
         numbers = scaler.numbers(rows[sample].vectors)
-        new = scaler.knowing_codes(numbers).fitted(numbers, len(rows))
+        missing = self._missing_codes(numbers, np.full(len(numbers), UNLABELED), scaler.n_slots)
+        new = replace(scaler, missing=missing).fitted(numbers, len(rows))
         if scaler.n_rows >= SETTLED and not scaler.differs_from(new):
             return self
         return self.with_scaler(new)
