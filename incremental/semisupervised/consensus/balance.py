@@ -12,7 +12,7 @@ from incremental.semisupervised.kernel.probabilities import (
     smoothed_total,
 )
 
-LEAST_ROWS = 20
+FULL_ROWS = 20
 """So many held rows of a class count in full, however rare it is. Or a new one is never named."""
 
 
@@ -21,10 +21,10 @@ def share_factors(
 ) -> np.ndarray:
     """What gives each class's `held` weight the odds of its share at its last batch.
 
-    None outweighs the class with the largest of the `totals`, and the held weights' sum stays.
+    But for its `FULL_ROWS`, none outweighs the largest of the `totals`. The weights' sum stays.
     """
     odds = shares / (1 - shares).clip(1e-12)
-    least = ratio(held, n_held) * np.minimum(n_held, LEAST_ROWS) * totals.sum() / held.sum()
+    least = ratio(held, n_held) * np.minimum(n_held, FULL_ROWS) * totals.sum() / held.sum()
     wanted = np.maximum(np.minimum(odds * (totals.sum() - totals), totals.max()), least)
     return ratio(wanted * held.sum(), held * wanted.sum(), 1)
 

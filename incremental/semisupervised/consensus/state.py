@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from incremental.inputs.arrays import rearranged
+from incremental.inputs.batch import CheckedBatch
 from incremental.semisupervised.kernel.memory import Memory
 
 
@@ -18,11 +19,15 @@ class Consensus(Memory):
     shares: np.ndarray = field(default_factory=lambda: np.zeros(0))
     """(C,) Its share of the totals when it last came."""
 
+    @classmethod
+    def blank(cls, batch: CheckedBatch, scaling: str | None) -> Self:
+        totals, shares = np.zeros((2, len(batch.classes)))
+        return replace(super().blank(batch, scaling), totals=totals, shares=shares)
+
     def counting(self, arrived: np.ndarray) -> Self:
         """After a batch with this weight (C,) of labels."""
-        totals, shares = (self.totals, self.shares) if len(self.totals) else (0, 0)
-        totals = totals + arrived
-        shares = np.where(arrived > 0, totals / totals.sum(), shares)
+        totals = self.totals + arrived
+        shares = np.where(arrived > 0, totals / totals.sum(), self.shares)
         return replace(self, totals=totals, shares=shares)
 
     def with_classes(self, sources: np.ndarray, groups: np.ndarray | None = None) -> Self:
