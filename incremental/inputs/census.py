@@ -17,6 +17,7 @@ from incremental.inputs.frames import NUMBER_KINDS, Column
 from incremental.inputs.kinds import (
     BIRTH_NAME,
     SENTENCE,
+    TIMELY_NAME,
     TRIAL,
     Kind,
     Tally,
@@ -181,7 +182,11 @@ class Survey:
             return runs
         runs, numbers = runs.copy(), self.rows.numbers(running)
         counting = kinds[running] == Kind.COUNTER
-        runs[running], counting = followed(runs[running], numbers, counting, has_known_class)
+        names = self.schema.names or ()
+        timely = np.array([bool(names and TIMELY_NAME.search(str(names[at]))) for at in running])
+        runs[running], counting = followed(
+            runs[running], numbers, counting, timely, has_known_class
+        )
         kinds[running] = np.where(counting, Kind.COUNTER, Kind.NUMBER)
         if np.isin(kinds, [Kind.EMPTY, Kind.IDENTIFIER, Kind.COUNTER]).all():
             kinds[running] = Kind.NUMBER

@@ -16,32 +16,34 @@ _UNIX_TIME = 1e9  # only so large a counter may have fractions
 
 
 def followed(
-    runs: NDArray, numbers: NDArray, counting: NDArray, has_known_class: bool
+    runs: NDArray, numbers: NDArray, counting: NDArray, timely: NDArray, has_known_class: bool
 ) -> tuple[NDArray, NDArray]:
     """The runs of these columns after a batch, and which of the columns are counters now.
 
     `runs` (p, 3) has the number of each column's values, their mean, and its rises less its falls;
     or NaN, for good, once it has proved a measurement. A counter's values pass the earlier ones.
-    They are whole and come in order, or all rows of a batch share one, such as its month.
+    They are whole and come in order. Or they move with the batch: all its rows share one value,
+    or the column has a `timely` name and none of them lies behind.
     """
     (n_earlier, mean, rises), numbers = runs.T, numbers.clip(-MAX_MAGNITUDE, MAX_MAGNITUDE)
-    n, top = np.count_nonzero(~np.isnan(numbers), axis=0), np.fmax.reduce(numbers)
+    n, least = np.count_nonzero(~np.isnan(numbers), axis=0), np.fmin.reduce(numbers)
     whole = ~((np.floor(numbers) < numbers) & (numbers < _UNIX_TIME)).any(axis=0)
-    shared = (np.fmin.reduce(numbers) == top) & (n_earlier + n >= TRIAL)
-    if not (whole | shared | counting).any():
+    mean = np.where(n_earlier > 0, mean, np.nan_to_num(least))
+    shared = (np.fmax.reduce(numbers) == least) & (n_earlier + n >= TRIAL)
+    # A new class may well have values of its own.
+    by_batch = (shared | timely & (least >= mean)) & (has_known_class | (least == mean))
+    if not (whole | by_batch | counting).any():
         return runs * np.nan, counting
-    mean = np.where(n_earlier > 0, mean, np.nan_to_num(top))
     sides = np.sign(numbers - np.where(n_earlier > 0, mean, np.nan))
     steps = np.sign(np.diff(numbers, axis=0)) if len(numbers) > 1 else sides
     up, down, level = (np.count_nonzero(steps == step, axis=0) for step in (1, -1, 0))
-    # A new class may well have a value of its own, and a flag may tell two sources apart.
-    shared &= has_known_class | (top == mean)
-    leaps = np.nansum(sides, axis=0) * (shared & (n > 1) & ~np.isin(top, (0, 1)))
+    is_flag = shared & np.isin(least, (0, 1))  # it may tell two sources apart
+    leaps = np.nansum(sides, axis=0) * (by_batch & (n > 1) & ~is_flag)
     rises = np.where(counting, rises, rises + up - down + leaps)
     in_order = np.sign(rises) * (up - down) >= _ORDERED * (up + down)
     moving = up + down >= _MOVING * (up + down + level)
     lead = np.sign(rises) * ratio(np.nansum(sides, axis=0), n)
-    goes_on = np.where(counting, in_order | (lead > _ORDERED), in_order & (moving & whole | shared))
+    goes_on = np.where(counting, in_order | (lead > _ORDERED), in_order & moving & whole | by_batch)
     goes_on &= lead > -_ORDERED
     mean = mean + ratio(np.nansum(numbers - mean, axis=0), n_earlier + n)
     runs = np.where(goes_on, [n_earlier + n, mean, rises], np.nan).T

@@ -41,6 +41,9 @@ PHRASE, SENTENCE = 3, 5
 """Words. Phrases are text until they recur, as merchants' names do. Sentences are, anyway."""
 
 BIRTH_NAME = re.compile(r"(?i)birth|(^|[\W_])(born|dob)($|[\W_])")
+TIMELY_NAME = re.compile(
+    r"(?i)year|quarter|month|week|day|date|time|period|since|elapsed|cumul|running|version|batch"
+)
 _RECORD = "account|case|customer|invoice|order|receipt|record|row|serial|ticket|transaction"
 _SERIAL_NAME = re.compile(
     rf"(?i:^(|id|index|unnamed: 0)$|[\W_]id$|({_RECORD})[\W_]?(no|nr|num|number)\.?$)|[a-z]I[dD]$"

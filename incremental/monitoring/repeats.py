@@ -27,11 +27,10 @@ MOST_OVERWRITTEN = 0.05
 
 
 def row_hashes(batch: CheckedBatch) -> NDArray[np.uint64]:
-    """(2, n) Of each row's cells and whether it has a label; and of its label and weight too."""
+    """(2, n) Of each row's cells and whether it has a label; and of its label too."""
     names = [zlib.crc32(repr(label).encode()) for label in [*batch.classes.tolist(), None]]
     cells = pd.util.hash_array(cell_checksums(batch.table, batch.labels == UNLABELED))
-    rest = _checksums(np.column_stack([np.array(names)[batch.labels], batch.weights]))
-    return np.array([cells, pd.util.hash_array(cells + rest)])
+    return np.array([cells, pd.util.hash_array(cells + np.array(names, np.uint64)[batch.labels])])
 
 
 def are_overwritten(n: int, n_wrong: int, n_rows: int) -> bool:

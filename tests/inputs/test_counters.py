@@ -34,21 +34,21 @@ MEASUREMENTS = {
 }
 
 
-def kinds(values, size=60):
+def kinds(values, size=60, name="n"):
     """After each batch."""
     model, found = AdditiveNB(), []
     for start in range(0, len(values), size):
         own = values[start : start + size]
         at = start + np.arange(len(own))
-        model.partial_fit({"n": own, "other": np.sin(at)}, at % 2)
-        found.append(model.column_kinds_["n"])
+        model.partial_fit({name: own, "other": np.sin(at)}, at % 2)
+        found.append(model.column_kinds_[name])
     return found
 
 
 def test_runs_by_hand():
     numbers = np.array([[3, 9, 3], [4, 7, 5], [8, 5, 4]], dtype=float)
     earlier = np.array([[2, 1.5, 31], [0, 0, 0], [2, 1.5, 31]])
-    runs, counting = followed(earlier, numbers, np.zeros(3, dtype=bool), True)
+    runs, counting = followed(earlier, numbers, *np.zeros((2, 3), dtype=bool), True)
     assert_allclose(runs, [[5, 18 / 5, 33], [3, 7, -2], [np.nan] * 3])
     assert counting.tolist() == [True, False, False]
 
@@ -66,6 +66,22 @@ def test_small_batches_add_up(size, n_batches):
 @pytest.mark.parametrize("name", MEASUREMENTS)
 def test_a_measurement_stays_a_number(name):
     assert set(kinds(MEASUREMENTS[name])) == {"number"}
+
+
+@pytest.mark.parametrize("name", ["sorted fractions", "a grid's axis", "a shuffled first batch"])
+def test_under_a_timely_name_it_is_enough_that_no_row_lies_behind(name):
+    assert kinds(MEASUREMENTS[name], name="days_since_launch")[1:] == ["counter"] * 3
+
+
+def test_a_year_may_turn_within_a_batch():
+    assert kinds(2024 + (ROWS >= 90), name="year") == ["number", "number", "counter", "counter"]
+
+
+@pytest.mark.parametrize(
+    "values", [rng.integers(72, size=240), rng.pareto(0.5, 240), ROWS % 20 == 0]
+)
+def test_a_timely_name_alone_makes_no_counter(values):
+    assert set(kinds(values, name="months_late")) == {"number"}
 
 
 def test_a_cycle_is_a_number_from_its_second_round():
