@@ -262,7 +262,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             n_hidden = budget.n_hidden(self.n_hidden)
             learned = Memory(Learner.blank(batch.table, n_classes, n_hidden, rng))
         is_labeled = batch.labels != UNLABELED
-        batch = replace(batch, worth=learned.learner.worth(batch.weights[is_labeled]))
+        if not batch.is_new.any():  # however light, its rows are all that is known of a new class
+            batch = replace(batch, worth=learned.learner.worth(batch.weights[is_labeled]))
         labeled = batch.take(is_labeled)
         memory = replace(learned, learner=learn_and_test(learned.learner, labeled, settings, rng))
         guesses = None

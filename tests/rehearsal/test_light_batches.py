@@ -27,3 +27,13 @@ def test_light_batches_of_wrong_labels_do_no_harm(make, weight):
     for rows in PARTS[4:]:
         model.partial_fit(X[rows], (y[rows] + 1) % 4, sample_weight=np.full(len(rows), weight))
     assert model.score(X[TEST], y[TEST]) > before - 0.02
+
+
+def test_a_new_class_is_learned_from_a_light_batch():
+    first, later = np.flatnonzero(y[:500] > 0), slice(500, 1000)
+    models = [
+        ALL["sfl"]().fit(X[first], y[first]).partial_fit(X[later], y[later], sample_weight=weight)
+        for weight in (1, 1e-6)
+    ]
+    full, light = (model.score(X[TEST], y[TEST]) for model in models)
+    assert light > full - 0.02
