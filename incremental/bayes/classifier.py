@@ -137,8 +137,7 @@ class AdditiveNB(EditableClassifier[Counts]):
 
 def _joined(*sides: Side[Counts]) -> Counts:
     ours, theirs = (counts.take_columns(way).take_classes(source) for counts, way, source in sides)
-    if isinstance(ours.bins, Grid) and isinstance(theirs.bins, Grid):
-        check_units(ours, theirs, sides[0][1].schema)
+    check_units(ours, theirs, sides[0][1].schema)
     return ours.joined(theirs)
 
 

@@ -46,7 +46,10 @@ def screened(batch: CheckedBatch, counts: Counts) -> CheckedBatch:
 
 def check_units(ours: Counts, theirs: Counts, schema: Schema) -> None:
     """Refuse two models whose usual values are `FAR` apart in every class that both know well."""
-    (least, most), (their_least, their_most) = map(_usual_sizes, (ours, theirs))
+    if not (isinstance(ours.bins, Grid) and isinstance(theirs.bins, Grid)):
+        return
+    least, most = _usual_sizes(ours.bins, ours.in_bins)
+    their_least, their_most = _usual_sizes(theirs.bins, theirs.in_bins)
     shared = (ours.in_bins.sum(axis=2) >= ENOUGH) & (theirs.in_bins.sum(axis=2) >= ENOUGH)
     far = (least > FAR * their_most) | (their_least > FAR * most)
     odd = np.flatnonzero(shared.any(axis=0) & (far | ~shared).all(axis=0))
@@ -54,10 +57,9 @@ def check_units(ours: Counts, theirs: Counts, schema: Schema) -> None:
         raise other_units(schema, odd)
 
 
-def _usual_sizes(counts: Counts) -> tuple[NDArray, NDArray]:
+def _usual_sizes(grid: Grid, in_bins: NDArray) -> tuple[NDArray, NDArray]:
     """(C, p) twice: the least and the greatest size in each class's median bin; NaN if unknown."""
-    grid, below = counts.bins, counts.in_bins.cumsum(axis=2)
-    assert isinstance(grid, Grid)
+    below = in_bins.cumsum(axis=2)
     width = np.where(grid.low < grid.high, grid.width, np.nan)
     left = grid.low + width * (below < below[..., -1:] / 2).sum(axis=2)
     return np.maximum(np.maximum(left, -left - width), 0), np.maximum(-left, left + width)

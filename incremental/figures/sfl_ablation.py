@@ -33,13 +33,6 @@ def draw_task(task: str, seed: int) -> tuple[list[Batch], Batch]:
     return stream, test
 
 
-def learn(model: Any, stream: Iterable[Batch]) -> Any:
-    """The model, after one `partial_fit` for each batch."""
-    for X, y in stream:
-        model.partial_fit(X, y)
-    return model
-
-
 def ablate(
     predict: Callable[[list[Batch], Any, int], Mapping[str, Any]], tasks: Iterable[str], seeds: int
 ) -> pd.DataFrame:

@@ -128,9 +128,9 @@ def gives_way(categories: Collection[str], column: Column) -> bool:
 
 
 def check_stand_ins(counts: Mapping[str, float], column: Column, kind: Kind) -> None:
-    """Two words that have filled more rows than this batch has were real categories."""
+    """Refuse to give up categories that are settled, since those were no stand-ins."""
     real = [n for name, n in counts.items() if cells.veiled(name) not in _PLACEHOLDERS]
-    if len(real) > 1 and min(real) > 1 and sum(real) > max(len(column.places), TRIAL):
+    if _are_settled(np.array(real), len(column.places)):
         raise ValueError(
             f"Column {column.name!r} has held the categories {some(counts)}, and now holds "
             f"{kind.name.lower()}s. If it has changed for good, call drop_columns and add_columns."
@@ -142,9 +142,13 @@ def is_passing(counts: NDArray, n_new: float, n_rows: int) -> bool:
 
     New values must have come before, and go on coming. So one batch of error messages passes.
     """
+    return _are_settled(counts, n_rows) and not (n_new and np.sum(counts <= 1) >= MANY)
+
+
+def _are_settled(counts: NDArray, n_rows: int) -> bool:
+    """Whether two or more of these categories recur, in more rows than the batch has."""
     recurring = counts[counts > 1]
-    is_settled = len(recurring) > 1 and recurring.sum() > max(n_rows, TRIAL)
-    return bool(is_settled and not (n_new and np.sum(counts <= 1) >= MANY))
+    return bool(len(recurring) > 1 and recurring.sum() > max(n_rows, TRIAL))
 
 
 def _is_measured(value: Any) -> bool:
