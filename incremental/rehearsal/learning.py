@@ -15,6 +15,7 @@ from incremental.inputs.batch import CheckedBatch
 from incremental.monitoring.calibration import SCORES_KEPT
 from incremental.monitoring.repeats import cell_checksums
 from incremental.rehearsal.budget import Budget
+from incremental.rehearsal.coarsening import coarse, coarsened
 from incremental.rehearsal.coordinates import adapted
 from incremental.rehearsal.counts import BYTES_A_COUNT, Tally, kinds_of_term, pruned
 from incremental.rehearsal.grouping import LEAST_ROWS
@@ -26,8 +27,6 @@ from incremental.rehearsal.training import Rows, n_steps, rehearsed
 
 MANY_VALUES = 64
 """A column of categories is counted once it has had this many."""
-COARSE = 1 / 8
-"""A class of too few rows to hide one is rounded to this, on the common scale."""
 STALENESS = 8
 """A batch that adds 1% to a class drops about this percentage of its old scores."""
 FOLDS = 8
@@ -76,9 +75,10 @@ def faded(learner: Learner, batch: CheckedBatch, half_life: float | None) -> Lea
 
 
 def encoded(learner: Learner, batch: CheckedBatch) -> Rows:
+    """Those of a class with too few rows to hide one are rounded."""
     vectors, plain = learner.encoding.vectors(batch.table), learner.encoding.plain
     exposed = (learner.sketch.class_rows + batch.new_rows < LEAST_ROWS)[batch.labels]
-    vectors[exposed, plain] = np.round(vectors[exposed, plain] / COARSE) * COARSE
+    vectors[exposed, plain] = coarse(vectors[exposed, plain])
     return Rows(vectors, batch.labels, batch.weights)
 
 
@@ -130,7 +130,8 @@ def absorbed(
     shares = np.broadcast_to(batch.new_shares, len(batch.classes))
     rows = rows._replace(weights=rows.weights * shares[rows.labels])
     sketch = learner.sketch.absorbed(*rows, room, rng, relevance, batch.worth * shares)
-    return replace(learner.with_sketch(sketch), n_rows=learner.n_rows + round(batch.new_rows.sum()))
+    learner = learner.with_sketch(coarsened(sketch, learner.encoding))
+    return replace(learner, n_rows=learner.n_rows + round(batch.new_rows.sum()))
 
 
 def summarized(

@@ -22,10 +22,11 @@ VOID = 40
 """A column's gaps of this many usual ones, as among rows in other units, share one longest step."""
 FAR = 3
 """A value this many ranges beyond the others is not of their kind."""
+ROUNDING = 0.02
+"""Of a cluster's mean, in half precision and after changes of scale."""
 
 _TAIL = np.array([1, 3, 10, 100, 1e4])  # beyond the outer knots, each takes one more unit
 _KNOTS_FOR_A_RANGE = 4  # fewer may lie close by chance
-_ROUNDING = 0.02  # of a cluster's mean, in half precision and after changes of scale
 _LEAST_VALUE = 1e-200  # a smaller one counts as 0, since slopes would overflow
 
 
@@ -91,20 +92,23 @@ class Scales(Frozen):
     def unscaled(self, scaled: NDArray) -> NDArray[np.float64]:
         return np.where(self.is_set, _interpolated(scaled, *self._curves[::-1]), np.nan)
 
+    def nearest_ties(self, scaled: NDArray) -> NDArray:
+        """(n, p) The level of each value's nearest knot, or NaN if that is no tie."""
+        found, tied = np.full_like(scaled, np.nan), np.flatnonzero(self.ties.any(axis=1))
+        levels = self.levels[tied].astype(scaled.dtype)
+        borders = np.ascontiguousarray((levels[:, 1:] + levels[:, :-1]).T / 2)
+        nearest = (scaled.take(tied, axis=1) > borders[:, None]).sum(axis=0, dtype=np.int8)
+        targets = np.where(self.ties[tied], levels, np.nan)
+        found[:, tied] = targets.take(nearest + len(SHARES) * np.arange(len(tied)))
+        return found
+
     def snapped(self, scaled: NDArray, noise: NDArray) -> NDArray:
         """A drawn value whose nearest knot is a tie moves to it, so that drawn counts are whole.
 
         It moves at most twice as far as its `noise` has. A class may have a value of its own.
         """
-        scaled, tied = scaled.copy(), np.flatnonzero(self.ties.any(axis=1))
-        values, levels = scaled.take(tied, axis=1), self.levels[tied].astype(scaled.dtype)
-        borders = np.ascontiguousarray((levels[:, 1:] + levels[:, :-1]).T / 2)
-        nearest = (values > borders[:, None]).sum(axis=0, dtype=np.int8)
-        nearest = nearest + len(SHARES) * np.arange(len(tied))
-        targets, reach = levels.take(nearest), 2 * np.abs(noise.take(tied, axis=1)) + _ROUNDING
-        moves = self.ties[tied].take(nearest) & (np.abs(targets - values) <= reach)
-        scaled[:, tied] = np.where(moves, targets, values)
-        return scaled
+        ties = self.nearest_ties(scaled)
+        return np.where(np.abs(ties - scaled) <= 2 * np.abs(noise) + ROUNDING, ties, scaled)
 
     def are_outgrown(self, numbers: NDArray, weights: NDArray) -> bool:
         """Whether a column has its first values, first varies, or has many `FAR` ones."""
