@@ -49,12 +49,12 @@ class EditableClassifier(IncrementalClassifier[Learned]):
         >>> model.relabel({"cat": "pet", "dog": "pet"}).predict([[1], [2], [9]]).tolist()
         ['pet', 'pet', 'cow']
         """
-        state = self._fitted()
-        renamed = _renamed(state.listed, dict(names), state.settings.get("unlabeled"))
+        learner, state = self._current()
+        renamed = _renamed(state.listed, dict(names), learner._marker)
         learned_as = renamed[labels.class_positions(state.listed, state.classes)]
         classes = labels.add_classes(None, learned_as)
         groups = labels.class_positions(classes, learned_as)
-        source, learner = np.unique(groups, return_index=True)[1], self._with(state.settings)
+        source = np.unique(groups, return_index=True)[1]
         monitor = state.monitor and state.monitor.take_classes(source)
         if len(classes) == len(groups):
             learned = learner._take_classes(state.learned, source)
@@ -90,24 +90,17 @@ class EditableClassifier(IncrementalClassifier[Learned]):
         return self._moved(dropped_columns(self._fitted().schema, columns))
 
     def _moved(self, change: Relayout) -> Self:
-        state = self._fitted()
+        learner, state = self._current()
         arguments = moved_arguments(vars(self), state.schema, change)
-        self.__dict__.update(arguments, _state=self._laid_out(state, change))
+        self.__dict__.update(arguments, _state=learner._laid_out(state, change))
         return self
 
     def _laid_out(self, state: State[Learned], change: Relayout) -> State[Learned]:
-        learner = self._with(state.settings)
-        learner._check_size(len(state.classes), change.schema)
-        learned = learner._take_columns(state, change)
+        self._check_size(len(state.classes), change.schema)
+        learned = self._take_columns(state, change)
         monitor = state.monitor and state.monitor.take_columns(change)
         census = state.census.take(change)
-        return replace(
-            state,
-            schema=change.schema,
-            census=census,
-            learned=learned,
-            monitor=monitor,
-        )
+        return replace(state, schema=change.schema, census=census, learned=learned, monitor=monitor)
 
 
 def _renamed(classes: NDArray, names: dict[Any, Any], marker: Any) -> NDArray:

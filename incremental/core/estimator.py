@@ -26,6 +26,7 @@ from incremental.core.settings import (
     defaults_of,
     doubts_of_fixed,
     is_untouched,
+    plain,
 )
 from incremental.core.state import Learned, State
 from incremental.inputs import labels
@@ -137,7 +138,7 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
 
     def retire(self, label: Any) -> Self:
         """Drop a class that no longer exists. Should it come back, it is learned as a new one."""
-        state = self._fitted()
+        learner, state = self._current()
         if not pd.api.types.is_scalar(label):
             raise TypeError("retire takes one label at a time.")
         listed, kept = (
@@ -152,8 +153,8 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
             state,
             classes=state.classes[kept],
             listed=state.listed[listed],
-            learned=self._with(state.settings)._take_classes(state.learned, kept),
-            monitor=state.monitor and state.monitor.take_classes(kept),
+            learned=learner._take_classes(state.learned, kept),
+            monitor=state.monitor and state.monitor.after_retiring(kept),
         )
         self.__dict__.update(by_label(vars(self), state.listed.tolist()), _state=retired)
         return self
@@ -264,32 +265,43 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
         best = self._answer(state, lambda *chunk: probabilities(*chunk).argmax(axis=1), X)
         return state.classes[best]
 
-    def _in_force(
-        self, state: State[Learned] | None
-    ) -> tuple[Self, dict[str, Any], set[str], Doubts]:
-        """The learner as the next batch finds it: its settings, and which of them are new."""
+    def _in_force(self, state: State[Learned] | None) -> tuple[Self, dict[str, Any], Doubts]:
+        """The learner as the next batch or edit finds it, and its settings."""
         estimator: Any = type(self)
         defaults = defaults_of(estimator)
         if state and is_untouched(self, defaults, state.settings):
-            return self, state.settings, set(), {}
-        settings = {name: getattr(self, name) for name in defaults}
-        changed = changed_names(settings, state.settings) if state else set(settings)
-        if not changed:
-            return self, settings, changed, {}
+            return self, state.settings, {}
+        settings = {name: plain(getattr(self, name)) for name in defaults}
         check_flags(settings, defaults)
-        self._check_parameters()
+        self._with(settings)._check_parameters()
         if state is None:
-            return self, settings, changed, {}
-        fixed = changed & self._fixed_names(state.learned)
+            return self._with(settings), settings, {}
+        fixed = changed_names(settings, state.settings) & self._fixed_names(state.learned)
         doubts = doubts_of_fixed(fixed, settings, state.settings)
         settings |= {name: state.settings[name] for name in fixed}
-        return self._with(settings), settings, changed - fixed, doubts
+        return self._with(settings), settings, doubts
+
+    def _under(self, settings: dict[str, Any], state: State[Learned]) -> State[Learned]:
+        changed = changed_names(settings, state.settings)
+        learned = self._reconfigured(state.learned, changed) if changed else state.learned
+        return replace(state, learned=learned, settings=settings)
+
+    def _current(self) -> tuple[Self, State[Learned]]:
+        """The learner and the state to edit, with any new arguments at work."""
+        learner, settings, _ = self._in_force(state := self._fitted())
+        return learner, learner._under(settings, state)
+
+    @property
+    def _marker(self) -> Any:
+        """The label that stands for none. Where every row needs one, -1 is not ambiguous."""
+        marker = getattr(self, "unlabeled", None)
+        return None if marker == "auto" and not self._learns_unlabeled else marker
 
     def _advance(
         self, state: State[Learned] | None, X: Any, y: Any, classes: Any, weights: Any
     ) -> State[Learned]:
-        learner, settings, changed, doubts = self._in_force(state)
-        takes = learner._learns_unlabeled, self._is_movable, self._max_categories
+        learner, settings, doubts = self._in_force(state)
+        takes = learner._learns_unlabeled, learner._marker, self._is_movable, self._max_categories
         read = Intake(type(self).__name__, *takes, settings).read(state, X, y, classes, weights)
         if read is None:
             assert state is not None
@@ -300,16 +312,13 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
         if state is None:
             seed = int(check_random_state(settings.get("random_state", 0)).randint(2**31 - 1))
         else:
-            seed = state.seed
+            seed, state = state.seed, learner._under(settings, state)
         if state and read.move:
             state = learner._laid_out(state, read.move)
         learned, batch, monitor, findings = monitored(learner, state, batch)
-        if state and learned is not None:
-            if changed:
-                learned = learner._reconfigured(learned, changed)
-            if batch.is_new.any():
-                source = labels.class_positions(state.classes, batch.classes)
-                learned = learner._take_classes(learned, source)
+        if state and learned is not None and batch.is_new.any():
+            source = labels.class_positions(state.classes, batch.classes)
+            learned = learner._take_classes(learned, source)
         updated, report = learner._learn(
             learned, batch, np.random.default_rng([seed, batch.number])
         )

@@ -34,6 +34,7 @@ class Intake(NamedTuple):
 
     owner: str
     takes_unlabeled: bool
+    marker: Any
     movable: bool
     max_categories: int
     settings: Mapping[str, Any]
@@ -102,7 +103,7 @@ class Intake(NamedTuple):
             return listed
         column = np.fromiter(declared, dtype=object)
         column = labels.label_column(column, len(column))
-        column = labels.hide_marker(column, listed, self.settings.get("unlabeled"))
+        column = labels.hide_marker(column, listed, self.marker)
         if not len(column := column[~pd.isna(column)]):
             return listed
         typed = labels.recognized(labels.typed_labels(column), listed, declared=True)
@@ -112,10 +113,9 @@ class Intake(NamedTuple):
         self, column: NDArray, known: NDArray | None, listed: NDArray | None
     ) -> tuple[NDArray, NDArray, NDArray]:
         """All classes so far, each row's index among them, and which are new."""
-        marker = self.settings.get("unlabeled")
-        if known is not None and (found := labels.few_known(column, known, marker)):
+        if known is not None and (found := labels.few_known(column, known, self.marker)):
             return known, np.array(found, dtype=np.intp), np.zeros(len(known), dtype=bool)
-        column = labels.hide_marker(column, known, marker)
+        column = labels.hide_marker(column, known, self.marker)
         labeled = ~pd.isna(column)
         if not labeled.all() and not self.takes_unlabeled:
             raise ValueError(

@@ -36,6 +36,20 @@ def check_prior(prior: Any) -> None:
         )
 
 
+def by_class(given: Mapping | pd.Series, classes: list, name: str) -> dict[Any, float]:
+    """The argument `name`, with each label spelled as its class is. Others may be yet to come."""
+    named, of_key = dict[Any, float](), {label_key(label): label for label in classes}
+    for label, value in given.items():
+        label = label if label in classes else of_key.get(label_key(label), label)
+        named[label] = named.get(label, 0) + value
+    if named and all(isinstance(label, str) != isinstance(classes[0], str) for label in named):
+        raise ValueError(
+            f"{name} names {some(list(named))}, but the classes are {some(classes)}. A wrapper "
+            "such as VotingClassifier numbers the labels, so name the classes by those numbers."
+        )
+    return named
+
+
 def given_shares(prior: Any, state: State) -> NDArray[np.float64]:
     """(C,) A user's share for each learned class.
 
@@ -43,11 +57,7 @@ def given_shares(prior: Any, state: State) -> NDArray[np.float64]:
     """
     classes = state.classes.tolist()
     if isinstance(prior, Mapping | pd.Series):
-        # A class may be spelled in several ways there, as it is in y.
-        named, of_key = dict[Any, float](), {label_key(label): label for label in classes}
-        for label, share in prior.items():
-            label = label if label in classes else of_key.get(label_key(label), label)
-            named[label] = named.get(label, 0) + share
+        named = by_class(prior, classes, "prior")
         shares = np.array([named.get(label, np.nan) for label in classes], dtype=float)
         if left_out := [label for label in classes if label not in named]:
             message = f"prior has no share for {some(left_out)}, so the mean of its shares is used."

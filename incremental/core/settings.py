@@ -31,6 +31,11 @@ def is_untouched(estimator: Any, names: Collection[str], before: Mapping[str, An
     return len(before) == len(names) and all(map(operator.is_, now, before.values()))
 
 
+def plain(value: Any) -> Any:
+    """A NumPy scalar, as a grid search passes it, would set the precision of what it touches."""
+    return value.item() if isinstance(value, np.generic) else value
+
+
 def changed_names(now: Mapping[str, Any], before: Mapping[str, Any]) -> set[str]:
     return {name for name, value in now.items() if not _same(value, before.get(name, value))}
 
@@ -93,4 +98,4 @@ def _shown(value: Any) -> str:
         return "RandomState"
     if isinstance(value, pd.Series | pd.Index | np.ndarray):  # whose own repr leaves some out
         return repr(dict(value) if isinstance(value, pd.Series) else value.tolist())
-    return repr(value.item() if isinstance(value, np.generic) else value)
+    return repr(plain(value))

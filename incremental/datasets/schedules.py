@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
-from sklearn.utils import check_consistent_length, check_scalar
+from sklearn.utils import _safe_indexing, check_consistent_length, check_scalar
 
 from incremental.datasets.batches import Batch, Seed
 
@@ -53,6 +53,8 @@ def class_stream(
     elif schedule == "random":
         groups = np.array_split(rng.permutation(len(labels)), n_batches)
     elif schedule in ("shifting", "disjoint"):
+        if pd.isna(labels).any():
+            raise ValueError(f"y has missing labels, and {schedule!r} deals rows by their class.")
         sizes = pd.Series(labels).value_counts().sort_index().sample(frac=1, random_state=rng)
         plan = _shifting_counts if schedule == "shifting" else _disjoint_counts
         counts = pd.DataFrame(plan(sizes.to_numpy(), n_batches, rng), columns=sizes.index)
@@ -140,5 +142,5 @@ def _deal(labels: np.ndarray, counts: pd.DataFrame, rng: np.random.Generator) ->
 
 
 def _batch(X: Any, labels: np.ndarray, rows: np.ndarray, hidden: bool = False) -> Batch:
-    part = X.iloc[rows] if isinstance(X, pd.DataFrame) else np.asarray(X)[rows]
+    part = _safe_indexing(X, rows) if hasattr(X, "shape") else np.asarray(X)[rows]
     return Batch(part, labels[rows], hidden)

@@ -161,8 +161,7 @@ def _run(
         score = _score(model, rows, classes, seen) if test is None else {}
         started = time.process_time()
         if getattr(model, "_learns_unlabeled", False) and (seen.any() or len(known[1])):
-            y = labels.hide_marker(labels.label_column(batch[1], len(batch[0])), None, marker)
-            model.partial_fit(batch[0], y, **arguments)
+            model.partial_fit(batch[0], _labels(batch[0], batch[1], marker), **arguments)
         elif len(known[1]):
             model.partial_fit(*known, **arguments)
         cost = {"seconds": time.process_time() - started, "model_bytes": _pickled_size(model)}
@@ -189,9 +188,15 @@ def _seeded(estimator: Any, seed: int | None) -> Any:
     return model
 
 
+def _labels(X: Any, y: Any, marker: Any) -> NDArray:
+    """One for each row, with gaps for the marker."""
+    n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
+    return labels.hide_marker(labels.label_column(y, n_rows), None, marker)
+
+
 def _labeled_rows(X: Any, y: Any, marker: Any) -> tuple[Any, NDArray]:
-    column = labels.label_column(y, X.shape[0] if hasattr(X, "shape") else len(X))
-    labeled = ~pd.isna(labels.hide_marker(column, None, marker))
+    X = pd.DataFrame(X) if isinstance(X, Mapping) else X
+    labeled = ~pd.isna(column := _labels(X, y, marker))
     if not labeled.any():
         return None, column[:0]
     return X if labeled.all() else _safe_indexing(X, labeled), labels.typed_labels(column[labeled])

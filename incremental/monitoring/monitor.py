@@ -165,6 +165,10 @@ class Monitor:
             record=rearranged(self.record, source, 1),
         )
 
+    def after_retiring(self, kept: NDArray) -> "Monitor":
+        """The rows of a retired class are new if they come again, so no batch is a repeat."""
+        return replace(self.take_classes(kept), fingerprints=Fingerprints.empty())
+
     def take_columns(self, change: Relayout) -> "Monitor":
         bins, source = self.bins.take_columns(change)
         after_rates = np.append([0, 1], np.where(source < 0, -1, source + 2))

@@ -33,8 +33,9 @@ def row_hashes(batch: CheckedBatch) -> NDArray[np.uint64]:
     return np.array([cells, pd.util.hash_array(cells + np.array(names, np.uint64)[batch.labels])])
 
 
-def are_overwritten(n: int, n_wrong: int, n_rows: int) -> bool:
-    """Whether so many of n bits may be wrong merely because `n_rows` rows share the places."""
+def are_overwritten(wrong: NDArray, n_rows: int) -> bool:
+    """Whether these bits (2, n) may be `wrong` merely because `n_rows` rows share the places."""
+    n, n_wrong = wrong.shape[1], wrong.sum(axis=1).max()
     return bool(poisson.sf(n_wrong - 1, n * min(n_rows / N_BITS, MOST_OVERWRITTEN)) > 0.005)
 
 
@@ -107,15 +108,16 @@ class Fingerprints:
         bits = np.unpackbits(self.bits if len(self.bits) else _noise(secret))
         places, own = (hashes >> 1) % N_BITS, hashes & 1
         wrong = bits[places] != own
-        n_wrong = wrong[:, distinct].sum(axis=1)
         is_telling = n >= max(LEAST_RESHUFFLED, (1 - MOST_TWINS) * len(everything))
-        reshuffled = is_telling and are_overwritten(n, n_wrong.max(), self.n_rows)
+        # Among many unlabeled rows, a few new labels would pass for overwritten bits.
+        parts = distinct, distinct[batch.labels[distinct] != UNLABELED]
+        reshuffled = is_telling and all(are_overwritten(wrong[:, at], self.n_rows) for at in parts)
         if (reshuffled or digest in self.digests) and not batch.is_new.any():
             return replace(batch, new_shares=0.0), ~everything, self
         bits[places] = own
         digests = np.append(self.digests, digest)[-BATCHES_KEPT:]
         recurring = self.recurring + 2 * float(np.mean(copies > 1))
         added = Fingerprints(digests, np.packbits(bits), self.n_rows + n, recurring)
-        if is_overlap(n, n_wrong, recurring):
+        if is_overlap(n, wrong[:, distinct].sum(axis=1), recurring):
             return replace(batch, new_shares=new_shares(batch, wrong.any(axis=0))), wrong[0], added
         return batch, everything, added

@@ -25,7 +25,7 @@ from incremental.rehearsal import editing, members
 from incremental.rehearsal.budget import Budget, overhead
 from incremental.rehearsal.drift.memory import ShortTerm, least_bytes
 from incremental.rehearsal.forecasting import forecast, learn_and_test
-from incremental.rehearsal.joining import with_short_term_of
+from incremental.rehearsal.joining import short_term_without, with_short_term_of
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.learning import Settings
 from incremental.rehearsal.memory import Memory
@@ -69,8 +69,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         Take rows without a label too. It guesses their labels and teaches those to a second
         learner, the student, which has two thirds of the vote. Turning it off discards it.
     unlabeled : "auto", None or a label
-        A label that marks unlabeled rows, as None and NaN always do. With "auto", -1 is a class
-        while all labels are -1 or +1, and is refused otherwise.
+        A label that marks unlabeled rows, as None and NaN always do. With "auto" and
+        `self_training`, -1 is refused as ambiguous unless all labels are -1 or +1.
     categorical_features : list of names or positions, optional
         Columns to read as categories even though they hold numbers.
     text_features : list of names or positions, optional
@@ -95,7 +95,7 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         half_life: float | None = None,
         short_term: bool = False,
         self_training: bool = False,
-        unlabeled: Any = None,
+        unlabeled: Any = "auto",
         categorical_features: Any = None,
         text_features: Any = None,
         random_state: Any = None,
@@ -133,7 +133,7 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
     @classmethod
     def semisupervised(cls, **changes: Any) -> Self:
         """For batches in which some rows or all lack a label. Keywords change single arguments."""
-        guessing: dict[str, Any] = {"self_training": True, "unlabeled": "auto"}
+        guessing: dict[str, Any] = {"self_training": True}
         return cls(**guessing | changes)
 
     @property
@@ -194,8 +194,7 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
             raise TypeError(
                 f"Only another SFLClassifier can be merged, not {type(other).__name__}."
             )
-        state = self._fitted()
-        learner = self._with(state.settings)
+        learner, state = self._current()
 
         def join(ours: Side[Memory], theirs: Side[Memory]) -> Memory:
             size = len(ours[2]), ours[1].schema
@@ -288,8 +287,11 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         return memory.with_short_term(lambda own: own.join_classes(groups))
 
     def _take_columns(self, state: State[Memory], change: Relayout) -> Memory:
-        rest = change, self._settings(len(state.classes), change.schema), state.generator()
-        memory = state.learned.each(lambda own: editing.laid_out(own, *rest))
+        old, size, rng = state.learned, (len(state.classes), change.schema), state.generator()
+        memory = old.each(lambda own: editing.laid_out(own, change, self._settings(*size), rng))
+        if old.short_term and change.loses_values:
+            anew = short_term_without(old, memory.learner, change, self._bytes(*size), rng)
+            return replace(memory, short_term=anew)
         return memory.with_short_term(lambda own: own.take_columns(change))
 
     def _answering(self, state: State[Memory]) -> Self:

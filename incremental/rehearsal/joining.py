@@ -1,4 +1,4 @@
-"""A short-term memory taught by drawn rows, for a model that is merged or migrated.
+"""A short-term memory taught by drawn rows, for a model that is merged, migrated or loses columns.
 
 Without one, meanings that have been given up would return. A merged model's learns what each site
 would answer today: one site's own would overrule the other on rows that it has never seen.
@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 
 from incremental.core.merging import Side
 from incremental.core.priors import reweighted_logs
+from incremental.inputs.arrays import rearranged
 from incremental.inputs.batch import CheckedBatch
+from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
 from incremental.rehearsal.drift.memory import ShortTerm
@@ -61,6 +63,22 @@ def with_short_term_of(
         return [_completed(ours, theirs, rng), _completed(theirs, ours, rng)]
 
     return Memory(both, None, rehearsed_short_term(both, schema, draw, n_bytes, rng))
+
+
+def short_term_without(
+    old: Memory, new: Learner, change: Relayout, n_bytes: float, rng: np.random.Generator
+) -> ShortTerm:
+    """One that gives from the columns that are left what the `old` memory gave from them all."""
+
+    def draw() -> list[Draws]:
+        own = np.arange(new.sketch.n_classes)
+        numbers, codes, labels = _answered_draws(old, own, change.before, rng)
+        places = np.full(len(change.before.category_columns) + 1, -1)
+        places[change.categories[change.categories >= 0]] = np.flatnonzero(change.categories >= 0)
+        codes = rearranged(places[codes], change.coded, 1, -1)
+        return [(rearranged(numbers, change.numbers, 1, np.nan), codes, labels)]
+
+    return rehearsed_short_term(new, change.schema, draw, n_bytes, rng)
 
 
 def _in_common_layout(side: Side[Memory]) -> tuple[Memory, NDArray]:

@@ -25,6 +25,7 @@ def save(model: IncrementalClassifier, path: Place) -> None:
     """
     if type(model) not in _NAMES:
         raise TypeError(f"save takes one of {', '.join(ESTIMATORS)}, not {type(model).__name__}.")
+    check_state(model._fitted(), _NAMES[type(model)])  # or a good file gives way to a useless one
     arrays: dict[str, NDArray] = {}
     header = {
         "format": FORMAT,

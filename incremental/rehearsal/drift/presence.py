@@ -14,10 +14,11 @@ LABELED, NAMED = 0.1, 0.5
 
 
 def with_absent_kept(chances: NDArray, long_term: NDArray, absent: NDArray) -> NDArray[np.float64]:
-    """(n, C) Absent classes get the larger of their two totals, and share it as in `long_term`.
-    The others share the rest as in `chances`.
+    """(n, C) The absent classes together get at least what the `long_term` memory gives them.
+
+    They share it as in `chances`, since that memory may still know them by a former meaning.
     """
-    theirs, others = long_term * absent, chances * ~absent
+    theirs, others = chances * absent, chances * ~absent
     rest = np.minimum(others.sum(axis=1), long_term @ ~absent)[:, None]
     theirs, others = (ratio(part, part.sum(axis=1, keepdims=True)) for part in (theirs, others))
     return np.asarray((1 - rest) * theirs + rest * others)

@@ -13,6 +13,7 @@ from incremental.core.editing import EditableClassifier
 from incremental.core.estimator import by_chunk
 from incremental.core.novelty import NoveltyMixin
 from incremental.core.parameters import check_choice, check_count, check_number
+from incremental.core.priors import by_class
 from incremental.core.state import State
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.codes import without_far_codes
@@ -65,11 +66,10 @@ class KernelClassifier(NoveltyMixin[Kept], EditableClassifier[Kept]):
         The published method's are "assistant", "margin" and "distance". It adds the `assistant`'s
         vote, the margin's `threshold`, and the row's `distance` and its `radius`.
         """
-        state = self._fitted()
-        learner, _, changed, _ = self._in_force(state)
+        learner, state = self._current()
         table, number = self._read(state, X), state.n_batches + 1
         batch = CheckedBatch.unlabeled(table, state.schema, state.classes, number)
-        told = learner._explain(learner._reconfigured(state.learned, changed), batch)
+        told = learner._explain(state.learned, batch)
         return told.set_axis(X.index) if isinstance(X, pd.DataFrame) else told
 
     def worth_labeling(self, X: Any, n: int = 10) -> np.ndarray:
@@ -135,7 +135,8 @@ class KernelClassifier(NoveltyMixin[Kept], EditableClassifier[Kept]):
 
     def _prepared(self, memory: Kept, batch: CheckedBatch) -> Kept:
         """Ready for the batch's columns, and with the weights that a dict gives its classes."""
-        named = self.class_weight if isinstance(self.class_weight, Mapping) else {}
+        given = self.class_weight if isinstance(self.class_weight, Mapping) else {}
+        named = by_class(given, batch.classes.tolist(), "class_weight")
         weights = np.array([named.get(label, 1) for label in batch.classes.tolist()], dtype=float)
         reweighted = (weights != memory.class_weights)[~batch.is_new].any()
         store, moved = memory.store.prepared_for(batch)
