@@ -12,8 +12,6 @@ from incremental.rehearsal.sketch import Sketch
 COARSE = 1 / 8
 """On the common scale."""
 
-_NO_VARIANCE = 1e-6
-
 
 def coarse(scaled: NDArray) -> NDArray:
     return np.asarray(np.round(scaled / COARSE) * COARSE)
@@ -24,7 +22,7 @@ def coarsened(sketch: Sketch, encoding: Encoding) -> Sketch:
 
     A tie stays, since it singles no one out, and so does the 0 of a gap.
     """
-    is_shared = sketch.variances[:, encoding.plain] < _NO_VARIANCE
+    is_shared = sketch.variances[:, encoding.plain] == 0
     if not len(rows := np.flatnonzero(is_shared.any(axis=1))):
         return sketch
     means, variances = sketch.means.copy(), sketch.variances.copy()

@@ -59,7 +59,7 @@ def with_short_term_of(
     schema, sites = sides[0][1].schema, [_in_common_layout(side) for side in sides]
 
     def draw() -> list[Draws]:
-        ours, theirs = (_answered_draws(*site, schema.empty_table, rng) for site in sites)
+        ours, theirs = (_site_draws(*site, schema.empty_table, rng) for site in sites)
         return [_completed(ours, theirs, rng), _completed(theirs, ours, rng)]
 
     return Memory(both, None, rehearsed_short_term(both, schema, draw, n_bytes, rng))
@@ -69,14 +69,12 @@ def short_term_without(
     old: Memory, new: Learner, change: Relayout, n_bytes: float, rng: np.random.Generator
 ) -> ShortTerm:
     """One that gives from the columns that are left what the `old` memory gave from them all."""
+    source = new.encoding.sources(old.learner.encoding, change.numbers, change.categories)
 
     def draw() -> list[Draws]:
-        own = np.arange(new.sketch.n_classes)
-        numbers, codes, labels = _answered_draws(old, own, change.before, rng)
-        places = np.full(len(change.before.category_columns) + 1, -1)
-        places[change.categories[change.categories >= 0]] = np.flatnonzero(change.categories >= 0)
-        codes = rearranged(places[codes], change.coded, 1, -1)
-        return [(rearranged(numbers, change.numbers, 1, np.nan), codes, labels)]
+        vectors, answers = _drawn_answers(old, change.before, rng)
+        table = new.encoding.table(rearranged(vectors, source, axis=1), change.schema.empty_table)
+        return [(*table.parts, answers)]
 
     return rehearsed_short_term(new, change.schema, draw, n_bytes, rng)
 
@@ -89,12 +87,18 @@ def _in_common_layout(side: Side[Memory]) -> tuple[Memory, NDArray]:
     return moved.with_short_term(lambda own: own.take_columns(way)), places
 
 
-def _answered_draws(site: Memory, places: NDArray, like: Table, rng: np.random.Generator) -> Draws:
-    own, weights = site.learner, site.learner.sketch.class_weights
+def _drawn_answers(memory: Memory, like: Table, rng: np.random.Generator) -> tuple[NDArray, ...]:
+    """Drawn vectors, and the class that the memory would give each today."""
+    own, weights = memory.learner, memory.learner.sketch.class_weights
     classes = np.sort(rng.choice(len(weights), ROWS, p=weights / weights.sum()))
-    table = own.encoding.table(rows_like(own.sketch, own.encoding, classes, rng).vectors, like)
-    logs = reweighted_logs(site.logs(table, own.opinions(table)), weights)
-    return *table.parts, places[logs.argmax(axis=1)]
+    vectors = rows_like(own.sketch, own.encoding, classes, rng).vectors
+    table = own.encoding.table(vectors, like)
+    return vectors, reweighted_logs(memory.logs(table, own.opinions(table)), weights).argmax(axis=1)
+
+
+def _site_draws(site: Memory, places: NDArray, like: Table, rng: np.random.Generator) -> Draws:
+    vectors, answers = _drawn_answers(site, like, rng)
+    return *site.learner.encoding.table(vectors, like).parts, places[answers]
 
 
 def _completed(own: Draws, other: Draws, rng: np.random.Generator) -> Draws:

@@ -4,6 +4,7 @@ import copy
 import pickle
 import sys
 import threading
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -365,3 +366,53 @@ def test_columns_picked_by_position_stay_picked_when_others_move(picks):
     model = AdditiveNB(categorical_features=picks).fit(rows, y)
     model.add_columns("late").drop_columns([0]).partial_fit(rows, y)
     assert list(model.column_kinds_.values()) == ["number", "category", "number", "number"]
+
+
+def test_an_edit_goes_by_arguments_that_were_set_since_the_last_batch():
+    model, names = ALL["sfl"](max_megabytes=0.3).fit(X, y), [f"x{at}" for at in range(900)]
+    with pytest.raises(ValueError, match="Raise it"):
+        model.add_columns(names)
+    assert model.set_params(max_megabytes=8).add_columns(names).n_features_in_ == 904
+
+
+def test_a_retired_class_is_learned_anew_from_the_same_batches():
+    model, batches = ALL["sfl"](), [fruit(seed=seed) for seed in range(3)]
+    for batch in batches:
+        model.partial_fit(*batch)
+    model.retire("plum")
+    for batch in batches:
+        model.partial_fit(*batch)
+    assert model._state.learned.learner.sketch.class_rows[-1] == pytest.approx(45)
+
+
+def test_numpy_scalars_as_arguments_give_the_same_model_and_a_file_that_opens(tmp_path):
+    model = reloaded(ALL["sfl"](n_hidden=np.int64(32), max_epochs=np.uint8(40)).fit(X, y), tmp_path)
+    twin = ALL["sfl"](n_hidden=32, max_epochs=40).fit(X, y)
+    assert_array_equal(model.predict_proba(TEST), twin.predict_proba(TEST))
+
+
+def test_a_model_that_would_not_open_replaces_no_file(tmp_path):
+    broken = reloaded(ALL["sfl"]().fit(X, y), tmp_path)
+    broken._state = replace(broken._state, classes=broken._state.classes[:2])
+    with pytest.raises(ValueError, match="don't fit"):
+        reloaded(broken, tmp_path)
+    assert len(load(tmp_path / "model.npz").classes_) == 4
+
+
+@pytest.mark.parametrize(("name", "argument"), [("svm", "class_weight"), ("sfl", "prior")])
+def test_names_of_classes_are_refused_where_a_wrapper_has_numbered_them(name, argument):
+    model = ALL[name](**{argument: {"apple": 20}})
+    with pytest.raises(ValueError, match=f"{argument} names .*numbers the labels"):
+        model.fit(X, pd.factorize(y)[0]).predict(X)
+
+
+def test_a_class_weight_finds_its_class_in_any_spelling():
+    one, other = (ALL["svm"](class_weight={key: 0.01}).fit(X, y) for key in ("apple", " apple "))
+    assert_array_equal(one.predict_proba(TEST), other.predict_proba(TEST))
+
+
+@each({name: ALL[name] for name in ("sfl", "sfl-drifting")})
+def test_minus_one_is_ambiguous_only_where_rows_may_lack_a_label(make):
+    labels = pd.factorize(y)[0] - 1
+    assert make().fit(X, labels).classes_.tolist() == [-1, 0, 1, 2]
+    refused(make(self_training=True), "-1 is ambiguous", X, labels)

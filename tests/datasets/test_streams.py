@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.sparse import csr_array
 
 from incremental.datasets import (
     class_stream,
@@ -125,3 +126,15 @@ def test_rotating_classes_swap_places():
         batch = stream[position]
         np.testing.assert_allclose(batch.X[batch.truth == 0], [center] * 100, atol=1e-12)
         np.testing.assert_allclose(-batch.X[batch.truth == 1], [center] * 100, atol=1e-12)
+
+
+@pytest.mark.parametrize("schedule", ["shifting", "disjoint"])
+def test_rows_without_a_label_are_refused_by_a_schedule_of_classes(schedule):
+    with pytest.raises(ValueError, match="missing labels"):
+        class_stream(np.eye(4), ["a", "b", None, "b"], schedule)
+
+
+def test_sparse_rows_are_dealt_as_dense_ones_are():
+    X, y = numbered([6, 6])
+    dense, sparse = (class_stream(rows, y, random_state=0)[0].X for rows in (X, csr_array(X)))
+    assert sparse.toarray().tolist() == dense.tolist()

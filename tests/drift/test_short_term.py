@@ -45,6 +45,16 @@ def test_a_trade_is_followed_and_an_absent_class_is_kept(after):
     assert unwrapped.score(*TEST) < 0.6
 
 
+def test_classes_that_go_away_after_a_trade_keep_their_new_meanings(after):
+    model = taught([fruit("lemon", "plum", size=100, seed=40)], copy(after))
+    assert model.score(*traded("apple", "cherry", size=50, seed=99)) > 0.9
+
+
+def test_a_trade_is_still_followed_once_columns_have_been_dropped(after):
+    gone = ["width", "height"]
+    assert copy(after).drop_columns(gone).score(TEST[0].drop(columns=gone), TEST[1]) > 0.97
+
+
 @pytest.mark.parametrize("size", [5, 25, 100])
 def test_recovery_is_counted_in_rows(before, size):
     X, y = traded(size=75, seed=30)

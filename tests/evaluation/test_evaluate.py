@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from joblib import parallel_config
+from scipy.sparse import csr_array
 from sklearn.linear_model import SGDClassifier
 from sklearn.metrics import recall_score
 from sklearn.svm import SVC
@@ -188,3 +189,11 @@ def test_a_hold_out_set_is_scored_once_the_first_labels_have_come():
 def test_an_impossible_delay_is_refused(delay):
     with pytest.raises((TypeError, ValueError), match="delay"):
         scores(Parrot(), [pair(label) for label in "aba"], delay=delay)
+
+
+@pytest.mark.parametrize("form", [csr_array, lambda X: {"a": X[:, 0], "b": X[:, 1]}])
+def test_sparse_rows_and_dicts_of_columns_are_scored_as_arrays_are(form):
+    stream = [(np.asarray(X), y) for X, y in hide_labels(draw(0), keep=[0, 2])]
+    model = SemiSupervisedSVC(random_state=0)
+    found, twin = scores(model, [(form(X), y) for X, y in stream]), scores(model, stream)
+    assert found["n_scored"].tolist() == twin["n_scored"].tolist() == [0, 0, 9, 9]

@@ -13,7 +13,7 @@ from incremental.monitoring.repeats import N_BITS, row_hashes
 
 class Spy(AdditiveNB):
     def _learn(self, learned, batch: CheckedBatch, rng):
-        self.batch = batch
+        Spy.batch = batch
         return super()._learn(learned, batch, rng)
 
 
@@ -97,3 +97,11 @@ def test_a_sliding_window_leaves_the_reports_and_novelty_true(make):
     told = np.mean([report.accuracy_before for report in model.history_[-3:]])
     assert told == pytest.approx(model.score(rows[1600:], labels[1600:]), abs=0.06)
     assert np.mean(model.novelty(rows[1600:]) > 0.95) == pytest.approx(0.05, abs=0.025)
+
+
+def test_a_pool_that_comes_again_with_a_few_more_labels_is_no_repeat():
+    rows, labels = make_classification(3000, random_state=0)
+    model = SFLClassifier.semisupervised(random_state=0, max_epochs=1)
+    for n_labels in 30, 40:
+        model.partial_fit(rows, np.where(np.arange(3000) < n_labels, labels, None))
+    assert model._state.learned.learner.n_rows == pytest.approx(40, abs=5)

@@ -66,6 +66,21 @@ def test_no_cluster_is_made_of_one_rows_copies(batches):
     assert np.abs(means[:, None] - X).max(axis=2).min() > 0.02
 
 
+def test_what_a_customers_rows_share_is_held_only_coarsely():
+    rows = np.column_stack([X.repeat(12, axis=0), np.tile([0, 1], 540)])
+    rows[:, 3] += np.random.default_rng(1).normal(0, 0.01, 1080)
+    model = ALL["sfl"]().fit(rows, y.repeat(12))
+    means = np.vstack([clusters_of(model, k)[0] for k in range(3)])[:, :3]
+    errors = np.abs(means[:, None] - X).max(axis=2).min(axis=0)
+    assert (errors > 0.005).all()
+    assert np.median(errors) < 0.1
+
+
+def test_a_value_that_many_rows_have_is_held_exactly():
+    model = ALL["sfl"]().fit(np.column_stack([X, 7 * y]), y)
+    assert_allclose(clusters_of(model, 1)[0][:, 3], 7, atol=0.01)
+
+
 @pytest.mark.parametrize("rows", [[ROW], [ROW, OTHER], [ROW] * 9], ids=["one", "two", "copies"])
 def test_a_class_of_one_or_two_rows_is_held_only_coarsely(rows):
     found = np.vstack(clusters_of(ALL["sfl"]().fit(X, y).partial_fit(rows, [3] * len(rows)), 3))
