@@ -161,7 +161,8 @@ def _run(
         score = _score(model, rows, classes, seen) if test is None else {}
         started = time.process_time()
         if getattr(model, "_learns_unlabeled", False) and (seen.any() or len(known[1])):
-            model.partial_fit(batch[0], _labels(batch[0], batch[1], marker), **arguments)
+            X = _by_row(batch[0])
+            model.partial_fit(X, _labels(X, batch[1], marker), **arguments)
         elif len(known[1]):
             model.partial_fit(*known, **arguments)
         cost = {"seconds": time.process_time() - started, "model_bytes": _pickled_size(model)}
@@ -188,6 +189,10 @@ def _seeded(estimator: Any, seed: int | None) -> Any:
     return model
 
 
+def _by_row(X: Any) -> Any:
+    return pd.DataFrame(X) if isinstance(X, Mapping) else X
+
+
 def _labels(X: Any, y: Any, marker: Any) -> NDArray:
     """One for each row, with gaps for the marker."""
     n_rows = X.shape[0] if hasattr(X, "shape") else len(X)
@@ -195,7 +200,7 @@ def _labels(X: Any, y: Any, marker: Any) -> NDArray:
 
 
 def _labeled_rows(X: Any, y: Any, marker: Any) -> tuple[Any, NDArray]:
-    X = pd.DataFrame(X) if isinstance(X, Mapping) else X
+    X = _by_row(X)
     labeled = ~pd.isna(column := _labels(X, y, marker))
     if not labeled.any():
         return None, column[:0]

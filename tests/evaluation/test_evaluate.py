@@ -196,4 +196,4 @@ def test_sparse_rows_and_dicts_of_columns_are_scored_as_arrays_are(form):
     stream = [(np.asarray(X), y) for X, y in hide_labels(draw(0), keep=[0, 2])]
     model = SemiSupervisedSVC(random_state=0)
     found, twin = scores(model, [(form(X), y) for X, y in stream]), scores(model, stream)
-    assert found["n_scored"].tolist() == twin["n_scored"].tolist() == [0, 0, 9, 9]
+    assert found["n_scored"].tolist() == twin["n_scored"].tolist() == [0] * 6 + [9, 9]

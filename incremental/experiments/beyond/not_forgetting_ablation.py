@@ -15,7 +15,7 @@ VARIANTS = {
     "no offsets": parts.no_offsets,
     "no distillation": parts.no_distillation,
     "no averaging": parts.no_averaging,
-    "neither of these two": parts.no_trust,
+    "no distillation or averaging": parts.no_trust,
 }
 
 

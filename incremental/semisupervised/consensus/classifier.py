@@ -39,7 +39,8 @@ class SemiSupervisedSVC(KernelClassifier[Consensus]):
         "auto" brings the columns to one scale and compresses their tails; "unit" gives each row
         length 1; None takes the numbers as they are.
     max_rows : int
-        The budget of rows. Past it the largest classes are thinned, and older batches the more.
+        The budget of rows. Past it pseudo-labeled rows go first, and then rows of the largest
+        classes, mostly from older batches.
     window : int, optional
         Follow drift: keep only the newest batch and this many of each class's latest rows, and
         take their pseudo-labels as true.
