@@ -59,6 +59,7 @@ class EditableClassifier(IncrementalClassifier[Learned]):
         if len(classes) == len(groups):
             learned = learner._take_classes(state.learned, source)
         else:
+            learner._check_size(len(classes), state.schema)
             learned = learner._join_classes(state, groups)
             # What is usual for a merged class is learned anew.
             alone = np.where(np.bincount(groups) == 1, np.arange(len(classes)), -1)

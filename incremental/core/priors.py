@@ -41,7 +41,7 @@ def by_class(given: Mapping | pd.Series, classes: list, name: str) -> dict[Any, 
     named, of_key = dict[Any, float](), {label_key(label): label for label in classes}
     for label, value in given.items():
         label = label if label in classes else of_key.get(label_key(label), label)
-        named[label] = named.get(label, 0) + value
+        named[label] = named.get(label, 0) + float(value)
     if named and all(isinstance(label, str) != isinstance(classes[0], str) for label in named):
         raise ValueError(
             f"{name} names {some(list(named))}, but the classes are {some(classes)}. A wrapper "

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from incremental.core.priors import by_class
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
 
@@ -58,16 +59,20 @@ def doubts_of_fixed(
 
 def relabeled_arguments(now: Mapping[str, Any], old: list, new: list) -> dict[str, Any]:
     """Those that go by class, once class `old[k]` is `new[k]`. Shares add, and weights average."""
-    changed, names = {}, dict(zip(old, new, strict=True))
-    for name, join in ("prior", sum), ("class_weight", mean):
-        given, by_class = now.get(name), defaultdict(list)
+    changed, members = {}, defaultdict(list)
+    for label, becomes in zip(old, new, strict=True):
+        members[becomes].append(label)
+    for name, join, unnamed in ("prior", sum, 0.0), ("class_weight", mean, 1.0):
+        given = now.get(name)
         if isinstance(given, list | tuple | np.ndarray) and len(given) == len(old):
             given = dict(zip(old, given, strict=True))
         if isinstance(given, Mapping | pd.Series):
-            for label, value in given.items():
-                if label in names or label not in new:  # a retired class leaves its name nothing
-                    by_class[names.get(label, label)].append(float(value))
-            changed[name] = {label: join(values) for label, values in by_class.items()}
+            named = by_class(given, old, name)
+            changed[name] = {label: value for label, value in named.items() if label not in old} | {
+                becomes: join(named.get(label, unnamed) for label in labels)
+                for becomes, labels in members.items()
+                if named.keys() & labels
+            }
     return changed
 
 
@@ -84,7 +89,11 @@ def moved_arguments(now: Mapping[str, Any], old: Schema, change: Relayout) -> di
         picked = old.chosen(given := now.get(name))
         meant = picked[change.columns[stay]]
         if meant.sum() < picked.sum() or (change.schema.chosen(given)[stay] != meant).any():
-            changed[name] = list(map(change.schema.name, np.flatnonzero(meant).tolist()))
+            to_come = [p for p in np.array(given, object, ndmin=1) if isinstance(p, str)]
+            changed[name] = [
+                *map(change.schema.name, np.flatnonzero(meant).tolist()),
+                *(pick for pick in to_come if not old.chosen(pick).any()),
+            ]
     return changed
 
 

@@ -358,6 +358,26 @@ def test_a_dropped_column_is_no_longer_picked():
 def test_class_weights_follow_their_classes():
     model = ALL["svm"](class_weight={"apple": 20}).fit(X, y)
     assert model.relabel({"apple": "quince"}).class_weight == {"quince": 20}
+    assert model.relabel({"quince": "plum"}).class_weight == {"plum": 10.5}
+    assert model.set_params(class_weight={"x": 3}).relabel({"plum": "x"}).class_weight == {"x": 3}
+
+
+def test_a_column_that_is_yet_to_come_stays_picked():
+    model = AdditiveNB().fit(X, y).set_params(categorical_features=["color", "plan"])
+    assert model.drop_columns("color").categorical_features == ["plan"]
+
+
+def test_classes_are_not_merged_under_a_budget_that_no_batch_would_fit():
+    model = ALL["sfl"]().fit(X, y).set_params(max_megabytes=0.05)
+    with pytest.raises(ValueError, match="Raise it"):
+        model.relabel({"apple": "plum"})
+
+
+@each({name: ALL[name] for name in ("svm", "svm-paper")})
+def test_explain_goes_by_class_weights_that_no_batch_has_had(make):
+    weights = {"apple": 1e-3}
+    late, twin = make().fit(X, y).set_params(class_weight=weights), make(class_weight=weights)
+    assert_array_equal(late.explain(TEST)["label"], twin.fit(X, y).explain(TEST)["label"])
 
 
 @pytest.mark.parametrize("picks", [[2], [False, False, True, False]])

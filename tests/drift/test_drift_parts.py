@@ -11,7 +11,7 @@ from incremental.rehearsal.drift import forest, splits, stacking
 from incremental.rehearsal.drift.forest import Forest, Habit
 from incremental.rehearsal.drift.kalman import kalman_step
 from incremental.rehearsal.drift.memory import interleaved
-from incremental.rehearsal.drift.presence import with_absent_kept
+from incremental.rehearsal.drift.presence import named_rows, with_absent_kept
 from incremental.rehearsal.drift.stacking import Stack
 
 HABIT = Habit(n_trees=4, n_candidates=8, n_copies=2, least_gain=0.9, half_life=2, lifetime=400)
@@ -70,9 +70,21 @@ def test_classes_are_mixed_and_each_keeps_its_order():
 
 def test_an_absent_class_keeps_its_long_term_chance_by_hand():
     pooled, long_term = np.array([[[0.1, 0.3, 0.6]], [[0.4, 0.5, 0.1]]])
-    found = [with_absent_kept(pooled, long_term, np.arange(3) == k)[0] for k in (0, 2)]
+    found = [with_absent_kept(pooled, long_term, np.eye(3), np.arange(3) == k)[0] for k in (0, 2)]
     assert np.array(found) == pytest.approx(np.array([[0.4, 0.2, 0.4], [0.1, 0.3, 0.6]]))
-    assert with_absent_kept(pooled, long_term, np.ones(3, bool)) == pytest.approx(pooled)
+
+
+def test_absent_classes_share_by_what_the_answer_last_meant_by_hand():
+    # With the first two traded, 0.5 * 0.1 against 0.4 * 0.3 share the long-term 0.9.
+    pooled, long_term = np.array([[[0.1, 0.3, 0.6]], [[0.4, 0.5, 0.1]]])
+    found = with_absent_kept(pooled, long_term, np.eye(3)[[1, 0, 2]], np.arange(3) < 2)
+    assert found[0] == pytest.approx([0.9 * 5 / 17, 0.9 * 12 / 17, 0.1])
+
+
+def test_strays_of_a_surging_class_count_for_less_by_hand():
+    # At ten times its usual share, a row of class 0 is worth 0.3, or its answer's share if more.
+    confusion = np.array([[80.0, 0], [20, 0]])
+    assert named_rows(confusion, np.array([0.1, 0.9])) == pytest.approx([80 * 0.8, 20 * 0.3])
 
 
 def test_a_filter_that_keeps_everything_is_ridge_regression():
@@ -98,9 +110,22 @@ def test_stacking_in_batches_finds_the_weights_of_a_logistic_regression(monkeypa
     labels = (scores @ [2, 0.5, -1] > rng.logistic(size=4000)).astype(int)
     for rows in np.split(np.arange(4000), 20):
         opinions = np.stack([0 * scores[rows], scores[rows]], axis=1)
-        stack = stack.learn(opinions, labels[rows], np.ones(200))
+        stack = stack.learn(opinions, labels[rows], np.ones(200), np.full(2, 0.5))
     expected = LogisticRegression(fit_intercept=False).fit(scores[:, :2], labels).coef_[0]
     assert stack.weights == pytest.approx([*expected, 0], abs=0.05)
+
+
+def test_the_factors_of_rare_classes_leave_the_weights_of_true_odds_alone():
+    rng = np.random.default_rng(0)
+    odds = rng.normal(-5, 2, size=(40_000, 1))
+    labels = (odds[:, 0] > rng.logistic(size=len(odds))).astype(int)
+    stack = Stack.empty(2)
+    for rows in np.split(np.arange(len(odds)), 20):
+        opinions = np.stack([0 * odds[rows], odds[rows]], axis=1) * [1, 0]
+        stack = stack.learn(opinions, labels[rows], np.ones(2000), np.bincount(labels) / len(odds))
+    assert stack.weights[0] == pytest.approx(1, abs=0.1)
+    factors = stacking.class_factors(np.array([0.009, 0.991]))
+    assert factors[0] / factors[1] == pytest.approx(99.2**0.5)
 
 
 def test_hoeffdings_bound_by_hand():

@@ -5,6 +5,8 @@ from copy import copy
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_digits
+from sklearn.metrics import recall_score
 
 from incremental import SFLClassifier, save
 from tests.estimators import fruit, refused, reloaded
@@ -60,6 +62,13 @@ def test_recovery_is_counted_in_rows(before, size):
     X, y = traded(size=75, seed=30)
     rows = np.random.default_rng(0).permutation(300).reshape(-1, size)
     assert taught(((X.iloc[at], y[at]) for at in rows), copy(before)).score(*TEST) > 0.97
+
+
+def test_a_file_that_is_sorted_by_class_loses_none():
+    X, y = load_digits(return_X_y=True)
+    batches = np.array_split(np.argsort(y[:1400], kind="stable"), 20)
+    model = taught((X[rows], y[rows]) for rows in batches)
+    assert recall_score(y[1400:], model.predict(X[1400:]), average=None).min() > 0.6
 
 
 def test_classes_that_come_one_at_a_time_are_all_kept():

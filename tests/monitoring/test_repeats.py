@@ -105,3 +105,18 @@ def test_a_pool_that_comes_again_with_a_few_more_labels_is_no_repeat():
     for n_labels in 30, 40:
         model.partial_fit(rows, np.where(np.arange(3000) < n_labels, labels, None))
     assert model._state.learned.learner.n_rows == pytest.approx(40, abs=5)
+
+
+@pytest.mark.parametrize("sent", [np.ones(600, bool), Y == 0], ids=["all rows", "those alone"])
+def test_the_svm_takes_rows_that_come_again_with_other_labels_for_a_correction(sent):
+    model = SemiSupervisedSVC(random_state=0).fit(X, np.where((Y == 0) & (X[:, 0] < 1), 1, Y))
+    for _ in range(2):
+        held = model.partial_fit(X[sent], Y[sent]).training_rows_
+        assert np.bincount(held["label"]).tolist() == np.bincount(Y).tolist()
+
+
+def test_the_svm_keeps_rows_that_recur_by_nature_with_any_label():
+    model, rows = SemiSupervisedSVC(random_state=0), np.random.default_rng(0).random((9, 40, 6))
+    for batch in rows.round():
+        model.partial_fit(batch[:, :5], batch[:, 5])
+    assert len(model.training_rows_) == 360

@@ -38,8 +38,11 @@ class Ablations:
     def partial_fit(self, X: Any, y: NDArray) -> None:
         if hasattr(self.model, "classes_") and (known := np.isin(y, self.classes_)).any():
             opinions, labels = self._opinions(X)[known], np.searchsorted(self.classes_, y[known])
+            whole = self.model._state.learned.short_term
+            assert whole
+            test = labels, np.ones(len(labels)), whole.presence.usual
             for name, stack in self.stacks.items():
-                self.stacks[name] = stack.learn(opinions * KEPT[name], labels, np.ones(len(labels)))
+                self.stacks[name] = stack.learn(opinions * KEPT[name], *test)
         self.model.partial_fit(X, y)
 
     def answers(self, X: Any) -> dict[str, NDArray]:

@@ -38,7 +38,7 @@ MOST_NODES = 2**15
 def least_bytes(n_classes: int, like: Table) -> int:
     """What all but the trees' nodes take in a file."""
     sizes = 1 + min(like.width, MOST_INPUTS) + np.array([0, N_WAVES])
-    a_class = sizes.sum() + n_classes + YOUNG.n_trees + OLD.n_trees
+    a_class = sizes.sum() + 2 * n_classes + YOUNG.n_trees + OLD.n_trees
     return 4 * int(sizes @ sizes + a_class * n_classes + like.width)
 
 
@@ -103,7 +103,8 @@ class ShortTerm:
         if absent.any():
             long_term, shares = opinions[:, :, 0], np.log(self.presence.rows.clip(1))
             named = absent[long_term.argmax(axis=1)] | absent[(long_term - shares).argmax(axis=1)]
-            kept = with_absent_kept(np.exp(logs[named]), softmax(long_term[named], axis=1), absent)
+            chances, theirs = np.exp(logs[named]), softmax(long_term[named], axis=1)
+            kept = with_absent_kept(chances, theirs, self.presence.meanings, absent)
             logs[named] = np.log(np.maximum(kept, np.finfo(float).tiny))
         return logs
 
@@ -114,8 +115,8 @@ class ShortTerm:
         return replace(
             self,
             confusion=faded_counts(self.confusion, arrivals, CONFUSION_HALF_LIFE),
-            stack=self.stack.learn(opinions, labels, weights),
-            presence=self.presence.after_answers(answers),
+            stack=self.stack.learn(opinions, labels, weights, self.presence.usual),
+            presence=self.presence.after_answers(arrivals),
         )
 
     def learn(
@@ -172,6 +173,7 @@ class ShortTerm:
         return self._by_class(lambda array, axis: summed_by(array, groups, axis))
 
     def _by_class(self, change: Callable[[NDArray, int], NDArray]) -> "ShortTerm":
+        *shares, called = astuple(self.presence)
         return replace(
             self,
             confusion=change(change(self.confusion, 0), 1),
@@ -179,7 +181,7 @@ class ShortTerm:
             old=replace(self.old, counts=change(self.old.counts, 1)),
             filter=replace(self.filter, weights=change(self.filter.weights, 1)),
             line=replace(self.line, weights=change(self.line.weights, 1)),
-            presence=Presence(*(change(part, 0) for part in astuple(self.presence))),
+            presence=Presence(*(change(part, 0) for part in (*shares, change(called, 1)))),
         )
 
     def take_columns(self, change: Relayout) -> "ShortTerm":

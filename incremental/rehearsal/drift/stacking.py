@@ -11,11 +11,19 @@ HALF_LIFE = 2000
 """In rows, of the evidence for the weights."""
 PULL = 0.01
 """The precision, for each row, that draws the weights back toward the first ones."""
+RAREST = 0.001
+"""A class with a smaller share counts for little more."""
 
 
 def first_weights(n_opinions: int) -> NDArray[np.float64]:
     """The long-term memory, which comes first, counts for as much as the rest together."""
     return np.append(0.6, np.full(n_opinions - 1, 0.6 / (n_opinions - 1)))
+
+
+def class_factors(shares: NDArray) -> NDArray[np.float64]:
+    """(C,) With these a class counts by the root of its share, so that a rare one has a say."""
+    factors = (shares + RAREST) ** -0.5
+    return np.asarray(factors / (shares @ factors))
 
 
 @dataclass(frozen=True)
@@ -28,11 +36,17 @@ class Stack:
     def empty(cls, n_opinions: int) -> "Stack":
         return cls(first_weights(n_opinions), np.eye(n_opinions))
 
-    def learn(self, opinions: NDArray, labels: NDArray, row_weights: NDArray) -> "Stack":
-        """The weights with the least log loss on these rows and the past's, under the `PULL`."""
-        n_rows = row_weights.sum()
+    def learn(
+        self, opinions: NDArray, labels: NDArray, row_weights: NDArray, shares: NDArray
+    ) -> "Stack":
+        """The weights with the least log loss on these rows and the past's, under the `PULL`.
+
+        Rows count by the `class_factors` of these `shares`, and offsets undo that change of prior.
+        """
+        n_rows, factors = row_weights.sum(), class_factors(shares)
         past, pull = self.precision * 0.5 ** (n_rows / HALF_LIFE), PULL * n_rows
         precision = past + pull * np.eye(len(past))
         mean = np.linalg.solve(precision, past @ self.weights + pull * first_weights(len(past)))
-        weights, curvature = posterior(mean, precision, opinions, labels, row_weights)
+        test = opinions, labels, row_weights * factors[labels], np.log(factors)
+        weights, curvature = posterior(mean, precision, *test)
         return Stack(weights, past + curvature)

@@ -11,6 +11,7 @@ import numpy as np
 
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
+from incremental.monitoring.repeats import LEAST_ROWS
 from incremental.semisupervised.consensus import balance, budget, weighting, window
 from incremental.semisupervised.consensus.poll import Poll, opinions, pool
 from incremental.semisupervised.consensus.state import Consensus
@@ -31,6 +32,8 @@ PATIENCE, MOST_WAITING = 1 / 4, 300
 """The views are polled once the waiting rows reach this share of the others, or this number."""
 ROOM = 1 / 4
 """The share of the budget that labels give up to unlabeled rows, for as long as those come."""
+RESENT = 0.9
+"""A batch has been sent before if this share of its rows are held exactly once."""
 
 _CALIBRATION_ROWS = 300  # enough to fix one temperature
 
@@ -65,8 +68,8 @@ def learn(
         memory = memory.counting(batch.new_shares * batch.class_totals[1])
         memory = with_labels(memory, batch, labeled, rules)
     memory, distrust = screened(memory, batch, unlabeled) if len(unlabeled) else (memory, None)
-    if batch.overlaps:
-        memory = memory.without(_superseded(memory, batch.number))
+    if len(labeled) or batch.overlaps:
+        memory = memory.without(_superseded(memory, batch))
     waiting = np.sum(memory.rows.joined == 0)
     patience = 0 if rules.window else min(PATIENCE * (len(memory.rows) - waiting), MOST_WAITING)
     if not (len(labeled) or batch.overlaps or waiting >= max(patience, 1)):
@@ -256,9 +259,13 @@ def _thinned(
     return labeled, np.sort(order[batch.labels[order] == UNLABELED][:most])
 
 
-def _superseded(memory: Consensus, number: int) -> np.ndarray:
-    """The older copies of this batch's rows. A second pass over some rows is no new evidence."""
-    rows, dots, new = memory.rows, memory.store.dots, memory.rows.batches == number
-    copies = squared_distances(dots[new], dots.diagonal()[new], dots.diagonal()) == 0
-    alike = rows.pseudo | (~rows.pseudo[new, None] & (rows.labels[new, None] == rows.labels))
-    return np.asarray((copies & alike).any(axis=0) & ~new)
+def _superseded(memory: Consensus, batch: CheckedBatch) -> np.ndarray:
+    """The older copies of rows that were sent again. They add nothing, or their label is corrected.
+
+    Where rows recur by nature, many have no older copy, or several.
+    """
+    rows, dots, new = memory.rows, memory.store.dots, memory.rows.batches == batch.number
+    copies = (squared_distances(dots[new], dots.diagonal()[new], dots.diagonal()) == 0) & ~new
+    has_one = copies.sum(axis=1) == 1
+    is_resent = batch.overlaps or (len(has_one) >= LEAST_ROWS and has_one.mean() >= RESENT)
+    return np.asarray(is_resent & (copies & (rows.pseudo | ~rows.pseudo[new, None])).any(axis=0))

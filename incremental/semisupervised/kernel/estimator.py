@@ -134,13 +134,17 @@ class KernelClassifier(NoveltyMixin[Kept], EditableClassifier[Kept]):
         return {"scaling", "random_state"}
 
     def _prepared(self, memory: Kept, batch: CheckedBatch) -> Kept:
-        """Ready for the batch's columns, and with the weights that a dict gives its classes."""
+        """Ready for the batch's columns and classes."""
+        store, moved = memory.store.prepared_for(batch)
+        return self._weighted(replace(memory, store=store), batch, moved)
+
+    def _weighted(self, memory: Kept, batch: CheckedBatch, moved: bool = False) -> Kept:
+        """With the weights that a dict gives the classes; refitted if they or the rows moved."""
         given = self.class_weight if isinstance(self.class_weight, Mapping) else {}
         named = by_class(given, batch.classes.tolist(), "class_weight")
         weights = np.array([named.get(label, 1) for label in batch.classes.tolist()], dtype=float)
         reweighted = (weights != memory.class_weights)[~batch.is_new].any()
-        store, moved = memory.store.prepared_for(batch)
-        memory = replace(memory, store=store, class_weights=weights)
+        memory = replace(memory, class_weights=weights)
         return self._renewed(memory) if moved or reweighted else memory
 
     def _take_classes(self, memory: Kept, source: np.ndarray) -> Kept:

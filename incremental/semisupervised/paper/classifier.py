@@ -271,7 +271,7 @@ class PublishedSVC(KernelClassifier[Published]):
         return replace(moved, magnitudes=rearranged(moved.magnitudes, change.numbers, 1, np.nan))
 
     def _explain(self, state: Published, batch: CheckedBatch) -> pd.DataFrame:
-        n = len(batch.table)
+        state, n = self._weighted(state, batch), len(batch.table)
         due = state.store.due_buffer(ROW_LIMIT - len(state.rows) - n)[0]
         pieces = [*map(state.store.vectors, batch.table.chunks()), due.vectors]
         measured = [

@@ -15,7 +15,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Folding": (Folding, "places width length"),
     "Forest": (Forest, "column threshold left tree counts"),
     "Filter": (Filter, "weights covariance"),
-    "Presence": (Presence, "rows labeled named"),
+    "Presence": (Presence, "rows labeled named called"),
     "Stack": (Stack, "weights precision"),
 }
 
@@ -25,6 +25,7 @@ def check_short_term(memory: ShortTerm, sizes: Sizes) -> None:
     index(memory.folding, "places", sizes.width, width)
     fit(memory, "confusion", sizes.classes, sizes.classes, dtype=np.float32)
     fit(memory.presence, "rows labeled named", sizes.classes)
+    fit(memory.presence, "called", sizes.classes, sizes.classes, dtype=np.float32)
     for own, n_waves in (memory.filter, N_WAVES), (memory.line, 0):
         require((size := len(own.weights)) <= 1 + n_waves + width, "a filter")
         fit(own, "weights", size, sizes.classes, dtype=np.float32)
