@@ -88,12 +88,13 @@ def _in_common_layout(side: Side[Memory]) -> tuple[Memory, NDArray]:
 
 
 def _drawn_answers(memory: Memory, like: Table, rng: np.random.Generator) -> tuple[NDArray, ...]:
-    """Drawn vectors, and the class that the memory would give each today."""
+    """Drawn vectors, and a class drawn by today's answer. The likeliest is seldom a rare one."""
     own, weights = memory.learner, memory.learner.sketch.class_weights
     classes = np.sort(rng.choice(len(weights), ROWS, p=weights / weights.sum()))
     vectors = rows_like(own.sketch, own.encoding, classes, rng).vectors
     table = own.encoding.table(vectors, like)
-    return vectors, reweighted_logs(memory.logs(table, own.opinions(table)), weights).argmax(axis=1)
+    logs = reweighted_logs(memory.logs(table, own.opinions(table)), weights)
+    return vectors, (logs + rng.gumbel(size=logs.shape)).argmax(axis=1)
 
 
 def _site_draws(site: Memory, places: NDArray, like: Table, rng: np.random.Generator) -> Draws:

@@ -11,7 +11,7 @@ from incremental.rehearsal.drift import forest, splits, stacking
 from incremental.rehearsal.drift.forest import Forest, Habit
 from incremental.rehearsal.drift.kalman import kalman_step
 from incremental.rehearsal.drift.memory import interleaved
-from incremental.rehearsal.drift.presence import named_rows, with_absent_kept
+from incremental.rehearsal.drift.presence import contradictions, with_absent_kept
 from incremental.rehearsal.drift.stacking import Stack
 
 HABIT = Habit(n_trees=4, n_candidates=8, n_copies=2, least_gain=0.9, half_life=2, lifetime=400)
@@ -81,10 +81,10 @@ def test_absent_classes_share_by_what_the_answer_last_meant_by_hand():
     assert found[0] == pytest.approx([0.9 * 5 / 17, 0.9 * 12 / 17, 0.1])
 
 
-def test_strays_of_a_surging_class_count_for_less_by_hand():
-    # At ten times its usual share, a row of class 0 is worth 0.3, or its answer's share if more.
-    confusion = np.array([[80.0, 0], [20, 0]])
-    assert named_rows(confusion, np.array([0.1, 0.9])) == pytest.approx([80 * 0.8, 20 * 0.3])
+def test_contradictions_by_hand():
+    # Of 10 usual rows, 5 may be strays and at most 11 count. One own label halves the sum.
+    before, named, labeled = np.array([[0, 8, 0, 8], [3, 0, 90, 9], [0, 0, 0, 1]])
+    assert contradictions(before, named, np.full(4, 10), labeled).tolist() == [0, 3, 6, 6]
 
 
 def test_a_filter_that_keeps_everything_is_ridge_regression():

@@ -64,6 +64,13 @@ def test_recovery_is_counted_in_rows(before, size):
     assert taught(((X.iloc[at], y[at]) for at in rows), copy(before)).score(*TEST) > 0.97
 
 
+def test_a_label_that_was_given_up_stays_so_through_a_pause(before):
+    batches = [fruit(size=25, seed=seed) for seed in range(50, 56)]
+    model = taught(((X, np.where(y == "plum", "lemon", y)) for X, y in batches), copy(before))
+    model.partial_fit(*fruit("apple", "cherry", "lemon", size=70, seed=60))
+    assert (model.predict(fruit("plum", seed=99)[0]) == "lemon").all()
+
+
 def test_a_file_that_is_sorted_by_class_loses_none():
     X, y = load_digits(return_X_y=True)
     batches = np.array_split(np.argsort(y[:1400], kind="stable"), 20)

@@ -120,3 +120,8 @@ def test_the_svm_keeps_rows_that_recur_by_nature_with_any_label():
     for batch in rows.round():
         model.partial_fit(batch[:, :5], batch[:, 5])
     assert len(model.training_rows_) == 360
+
+
+def test_rows_that_are_sent_again_push_no_others_out_of_a_full_svm():
+    model = SemiSupervisedSVC(random_state=0, max_rows=600).fit(X, Y).partial_fit(X[:300], Y[:300])
+    assert len(model.training_rows_) == 600

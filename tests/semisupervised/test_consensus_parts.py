@@ -136,11 +136,13 @@ def test_no_class_pays_while_another_is_larger(labels, excess):
 def test_lost_classes_by_hand():
     labels = np.repeat([0, 1, 2], [4, 2, 7])
     predicted = np.array([1, 1, 1, 0, 0, 0, 0, 0, 0, 2, 2, 2, 2])
-    assert lost_classes(predicted, labels).tolist() == [0]
+    scores = 2 * np.eye(3)[predicted] - 1
+    assert lost_classes(scores, labels).tolist() == [0]
+    assert lost_classes(scores / 2, labels).tolist() == []
 
 
 def test_a_class_whose_name_went_to_no_other_rows_is_not_lost():
-    assert lost_classes(np.ones(6, dtype=int), np.repeat([0, 1], 3)).tolist() == []
+    assert lost_classes(np.tile([-1, 1], (6, 1)), np.repeat([0, 1], 3)).tolist() == []
 
 
 def test_a_twin_of_a_picked_row_is_picked_last():

@@ -10,20 +10,19 @@ from incremental.rehearsal.drift.forest import faded_counts
 
 HALF_LIFE, OWN_ROWS = 40, 4
 """Of the latest shares: so many rows, or as many as usually bring so many of the class."""
-LABELED, NAMED = 0.1, 0.5
-"""An absent class has less than this much of its usual share, of the labels and of the answers."""
-SURGE = 3
-"""Beyond this many times its usual share, as in a sorted file, a class's strays count for less."""
+LABELED = 0.1
+"""An absent class has less than this much of its usual share of the labels."""
+STRAYS, CONTRADICTED = 0.5, 4
+"""Mistakes may name a class up to this much of its usual share. So many rows more contradict it."""
 
 
-def named_rows(confusion: NDArray, usual: NDArray) -> NDArray[np.float64]:
-    """(C,) How many rows got each answer, from `confusion` (answers, labels).
+def contradictions(before: NDArray, named: NDArray, usual: NDArray, labeled: NDArray) -> NDArray:
+    """(C,) A running sum of the rows that were `named` a class beyond what mistakes explain.
 
-    The few mistakes among very many rows of one class are no sign of another. Most of them are.
+    `usual` is how many rows it would have had, and each that is `labeled` so halves the sum.
     """
-    counts = confusion.sum(axis=0)
-    worth = np.maximum(ratio(SURGE * usual * counts.sum(), counts), ratio(confusion, counts))
-    return np.asarray((confusion * np.minimum(worth, 1)).sum(axis=1))
+    excess = before + np.minimum(named, usual + 1) - STRAYS * usual
+    return np.asarray(excess.clip(0) * 0.5**labeled)
 
 
 def with_absent_kept(
@@ -45,15 +44,15 @@ class Presence:
     """(C,) All that each class has had."""
     labeled: NDArray[np.float64]
     """(C,) Its share of the latest labels."""
-    named: NDArray[np.float64]
-    """(C,) Its share of the long-term memory's answers for those rows."""
+    against: NDArray[np.float64]
+    """(C,) Its `contradictions`."""
     called: NDArray[np.float32]
-    """(C, C) For each label, the answers for its own latest rows, however long ago they came."""
+    """(C, C) For each label, the long-term memory's answers for its own latest rows."""
 
     @classmethod
     def empty(cls, n_classes: int) -> "Presence":
-        rows, labeled, named = np.zeros((3, n_classes))
-        return cls(rows, labeled, named, np.zeros((n_classes, n_classes), dtype=np.float32))
+        rows, labeled, against = np.zeros((3, n_classes))
+        return cls(rows, labeled, against, np.zeros((n_classes, n_classes), dtype=np.float32))
 
     @property
     def usual(self) -> NDArray[np.float64]:
@@ -62,9 +61,7 @@ class Presence:
 
     @property
     def absent(self) -> NDArray[np.bool_]:
-        """(C,) If rows that look like the class still came, they would contradict it."""
-        usual = ratio(self.rows, self.rows.sum())
-        return np.asarray((self.labeled <= LABELED * usual) & (self.named <= NAMED * usual))
+        return np.asarray((self.labeled <= LABELED * self.usual) & (self.against <= CONTRADICTED))
 
     @property
     def meanings(self) -> NDArray[np.float64]:
@@ -75,16 +72,13 @@ class Presence:
 
     def after_answers(self, confusion: NDArray) -> "Presence":
         """`confusion` (C, C) counts the labels of the rows that got each answer."""
-        named = self._latest(self.named, named_rows(confusion, self.usual), confusion.sum())
-        return replace(self, named=named, called=faded_counts(self.called, confusion.T, HALF_LIFE))
+        rows = confusion.sum(axis=1), self.usual * confusion.sum(), confusion.sum(axis=0)
+        called = faded_counts(self.called, confusion.T, HALF_LIFE)
+        return replace(self, against=contradictions(self.against, *rows), called=called)
 
     def after_labels(self, labels: NDArray) -> "Presence":
         counts = np.bincount(labels, minlength=len(self.rows))
-        # The rows of a new class have had no answer, but they too make the earlier ones stale.
-        named = self._latest(self.named, 0 * counts, counts[self.rows == 0].sum())
-        counted = replace(self, rows=self.rows + counts, named=named)
-        return replace(counted, labeled=counted._latest(self.labeled, counts, len(labels)))
-
-    def _latest(self, shares: NDArray, counts: NDArray, n_rows: float) -> NDArray[np.float64]:
-        kept = 0.5 ** (n_rows * np.minimum(1 / HALF_LIFE, self.usual / OWN_ROWS))
-        return np.asarray(kept * shares + (1 - kept) * counts / (n_rows or 1))
+        counted = replace(self, rows=self.rows + counts)
+        kept = 0.5 ** (len(labels) * np.minimum(1 / HALF_LIFE, counted.usual / OWN_ROWS))
+        arrived = counts / max(len(labels), 1)
+        return replace(counted, labeled=kept * self.labeled + (1 - kept) * arrived)

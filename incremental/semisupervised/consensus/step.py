@@ -11,12 +11,10 @@ import numpy as np
 
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
-from incremental.monitoring.repeats import LEAST_ROWS
-from incremental.semisupervised.consensus import balance, budget, weighting, window
+from incremental.semisupervised.consensus import balance, budget, resending, weighting, window
 from incremental.semisupervised.consensus.poll import Poll, opinions, pool
 from incremental.semisupervised.consensus.state import Consensus
 from incremental.semisupervised.kernel import probabilities
-from incremental.semisupervised.kernel.kernels import squared_distances
 from incremental.semisupervised.kernel.machine import KernelSVM, fit_svm
 from incremental.semisupervised.kernel.memory import balancing_factors
 from incremental.semisupervised.kernel.rows import HeldRows
@@ -32,8 +30,6 @@ PATIENCE, MOST_WAITING = 1 / 4, 300
 """The views are polled once the waiting rows reach this share of the others, or this number."""
 ROOM = 1 / 4
 """The share of the budget that labels give up to unlabeled rows, for as long as those come."""
-RESENT = 0.9
-"""A batch has been sent before if this share of its rows are held exactly once."""
 
 _CALIBRATION_ROWS = 300  # enough to fix one temperature
 
@@ -68,8 +64,6 @@ def learn(
         memory = memory.counting(batch.new_shares * batch.class_totals[1])
         memory = with_labels(memory, batch, labeled, rules)
     memory, distrust = screened(memory, batch, unlabeled) if len(unlabeled) else (memory, None)
-    if len(labeled) or batch.overlaps:
-        memory = memory.without(_superseded(memory, batch))
     waiting = np.sum(memory.rows.joined == 0)
     patience = 0 if rules.window else min(PATIENCE * (len(memory.rows) - waiting), MOST_WAITING)
     if not (len(labeled) or batch.overlaps or waiting >= max(patience, 1)):
@@ -105,11 +99,13 @@ def with_labels(
 ) -> Consensus:
     """With these labeled rows of the batch, and scales that suit them. Refit afterward."""
     (rows, dots), first = memory.store.measured(batch, which), not len(memory.rows)
+    stale = resending.superseded(memory.rows, rows, dots, batch.overlaps)
     if rules.window and not first:
         scores = memory.scores_from(dots[:, memory.machine.support], rows.vectors.lengths)
         # A lost class has new labels among these rows, so it is never left empty.
-        lost = np.isin(memory.rows.labels, window.lost_classes(scores.argmax(axis=1), rows.labels))
-        memory, dots = memory.without(lost), dots[:, ~lost]
+        stale |= np.isin(memory.rows.labels, window.lost_classes(scores, rows.labels))
+    if stale.any():
+        memory, dots = memory.without(stale), dots[:, ~stale]
     evicted = _evictions(memory.rows + rows, memory.n_classes, rules)
     gone, refused = np.split(evicted, [len(memory.rows)])
     memory = memory.without(gone).extended(rows[~refused], dots[~refused][:, ~gone])
@@ -145,6 +141,9 @@ def screened(
     if (share := 1 - familiar.mean()) > GATE:
         return memory, f"{share:.0%} of the rows are far from every row held"
     rows = replace(rows, labels=memory.rows.labels[kernel.argmax(axis=1)])
+    if batch.overlaps:
+        stale = resending.superseded(memory.rows, rows, dots, is_known=True) & memory.rows.pseudo
+        memory, dots = memory.without(stale), dots[:, ~stale]
     return memory.extended(rows[familiar], dots[familiar]), None
 
 
@@ -257,15 +256,3 @@ def _thinned(
     excess = len(known) - max(most, len(batch.classes))
     labeled = known[~budget.stalest(batch.labels[known], order[known], excess)]
     return labeled, np.sort(order[batch.labels[order] == UNLABELED][:most])
-
-
-def _superseded(memory: Consensus, batch: CheckedBatch) -> np.ndarray:
-    """The older copies of rows that were sent again. They add nothing, or their label is corrected.
-
-    Where rows recur by nature, many have no older copy, or several.
-    """
-    rows, dots, new = memory.rows, memory.store.dots, memory.rows.batches == batch.number
-    copies = (squared_distances(dots[new], dots.diagonal()[new], dots.diagonal()) == 0) & ~new
-    has_one = copies.sum(axis=1) == 1
-    is_resent = batch.overlaps or (len(has_one) >= LEAST_ROWS and has_one.mean() >= RESENT)
-    return np.asarray(is_resent & (copies & (rows.pseudo | ~rows.pseudo[new, None])).any(axis=0))

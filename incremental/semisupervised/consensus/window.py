@@ -4,6 +4,9 @@ import numpy as np
 
 from incremental.semisupervised.kernel.rows import ages
 
+FAR_MISS = 0.75
+"""In margins, on the wrong side of the boundary."""
+
 _LEAST_MISTAKES = 3  # one or two may be noise in the labels
 
 
@@ -12,8 +15,13 @@ def expired(labels: np.ndarray, batches: np.ndarray, window: int) -> np.ndarray:
     return np.asarray((ages(labels) > window) & (batches < batches.max()))
 
 
-def lost_classes(predicted: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The classes whose new rows mostly got other names, and whose names mostly went to others."""
+def lost_classes(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The classes whose new rows mostly got other names, and whose names mostly went to others.
+
+    Near misses don't count, since a user may have picked the mistakes to label.
+    """
+    is_far = scores[np.arange(len(labels)), labels] < -FAR_MISS
+    predicted = np.where(is_far, scores.argmax(axis=1), labels)
     return np.intersect1d(_mostly_wrong(labels, predicted), _mostly_wrong(predicted, labels))
 
 

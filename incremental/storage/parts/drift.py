@@ -15,7 +15,7 @@ RECORDS: dict[str, tuple[type, str]] = {
     "Folding": (Folding, "places width length"),
     "Forest": (Forest, "column threshold left tree counts"),
     "Filter": (Filter, "weights covariance"),
-    "Presence": (Presence, "rows labeled named called"),
+    "Presence": (Presence, "rows labeled against called"),
     "Stack": (Stack, "weights precision"),
 }
 
@@ -24,7 +24,7 @@ def check_short_term(memory: ShortTerm, sizes: Sizes) -> None:
     width, m = memory.folding.width, 1 + len(MEMBERS)
     index(memory.folding, "places", sizes.width, width)
     fit(memory, "confusion", sizes.classes, sizes.classes, dtype=np.float32)
-    fit(memory.presence, "rows labeled named", sizes.classes)
+    fit(memory.presence, "rows labeled against", sizes.classes)
     fit(memory.presence, "called", sizes.classes, sizes.classes, dtype=np.float32)
     for own, n_waves in (memory.filter, N_WAVES), (memory.line, 0):
         require((size := len(own.weights)) <= 1 + n_waves + width, "a filter")
