@@ -111,23 +111,33 @@ class AdditiveNB(EditableClassifier[Counts]):
     def _join_classes(self, state: State[Counts], groups: NDArray[np.intp]) -> Counts:
         return state.learned.joined_classes(groups)
 
+    def _moved(self, change: Relayout) -> Self:
+        """`bin_edges` follows its columns. Though fixed, it may have gained some for new ones."""
+        state = self._fitted()
+        fixed, wanted = (
+            _moved_edges(edges, state.schema, change)
+            for edges in (state.settings["bin_edges"], self.bin_edges)
+        )
+        if isinstance(fixed, dict) and isinstance(wanted, dict):
+            fixed = wanted | fixed
+        state = replace(state, settings=state.settings | {"bin_edges": fixed})
+        edited = self._with({"bin_edges": wanted, "_state": state})
+        self.__dict__.update(vars(EditableClassifier._moved(edited, change)))
+        return self
+
     def _take_columns(self, state: State[Counts], change: Relayout) -> Counts:
-        counts, given = state.learned.take_columns(change), self.bin_edges
+        counts = state.learned.take_columns(change)
         if isinstance(counts.bins, Grid) or (change.numbers >= 0).all():
             return counts
-        if isinstance(given, Mapping) or all(map(np.isscalar, given)):
-            pairs = zip(counts.bins.edges, _read_edges(given, change.schema), strict=True)
-            bins = FixedBins(tuple(new if old is ONE_BIN else old for old, new in pairs))
-            extra = bins.n_bins - counts.in_bins.shape[2]
-            counts = replace(
-                counts, bins=bins, in_bins=np.pad(counts.in_bins, ((0, 0), (0, 0), (0, extra)))
-            )
-        if (counts.bins.bins_used[change.numbers < 0] == 1).any():
+        pairs = zip(counts.bins.edges, _read_edges(self.bin_edges, change.schema), strict=True)
+        bins = FixedBins(tuple(new if old is ONE_BIN else old for old, new in pairs))
+        if (bins.bins_used[change.numbers < 0] == 1).any():
             message = (
                 "bin_edges has no edges for a new column, so only categories in it will count."
             )
-            warnings.warn(message, stacklevel=4)
-        return counts
+            warnings.warn(message, stacklevel=6)
+        extra = (0, 0), (0, 0), (0, bins.n_bins - counts.in_bins.shape[2])
+        return replace(counts, bins=bins, in_bins=np.pad(counts.in_bins, extra))
 
     def _first_bins(self, schema: Schema) -> Grid | FixedBins:
         if self.bin_edges is None:
@@ -141,21 +151,38 @@ def _joined(*sides: Side[Counts]) -> Counts:
     return ours.joined(theirs)
 
 
+def _is_shared(given: Any) -> bool:
+    return not isinstance(given, Mapping) and all(map(np.isscalar, given))
+
+
+def _edges_by_name(given: Any, schema: Schema) -> Mapping[Any, Any]:
+    names = list(map(schema.name, schema.number_columns[plain_numbers(schema)]))
+    if isinstance(given, Mapping):
+        return given
+    if _is_shared(given):
+        return dict.fromkeys(names, given)
+    if len(given) == len(names):
+        return dict(zip(names, given, strict=True))
+    if len(given) == schema.n_columns:
+        return {schema.name(position): edges for position, edges in enumerate(given)}
+    raise ValueError(f"bin_edges has {len(given)} arrays for {len(names)} number columns.")
+
+
+def _moved_edges(given: Any, old: Schema, change: Relayout) -> Any:
+    """Those that go by column, under the columns' new names or positions."""
+    if given is None or _is_shared(given):
+        return given
+    edges, stay = dict(_edges_by_name(given, old)), np.flatnonzero(change.columns >= 0)
+    own = [edges.pop(old.name(at), None) for at in range(old.n_columns)]
+    moved = {change.schema.name(at): own[change.columns[at]] for at in stay.tolist()}
+    return {name: kept for name, kept in moved.items() if kept is not None} | edges
+
+
 def _read_edges(given: Any, schema: Schema) -> tuple[NDArray[np.float64], ...]:
     """One checked array of edges for each number column."""
-    plain = plain_numbers(schema)
+    plain, by_name = plain_numbers(schema), _edges_by_name(given, schema)
     positions = schema.number_columns[plain]
     names = [schema.name(position) for position in positions]
-    if isinstance(given, Mapping):
-        by_name = given
-    elif all(np.isscalar(edge) for edge in given):
-        by_name = dict.fromkeys(names, given)
-    elif len(given) == len(names):
-        by_name = dict(zip(names, given, strict=True))
-    elif len(given) == schema.n_columns:
-        by_name = {schema.name(position): edges for position, edges in enumerate(given)}
-    else:
-        raise ValueError(f"bin_edges has {len(given)} arrays for {len(names)} number columns.")
     checked = [_SLOT_EDGES] * schema.n_slots
     checked += [_DATE_EDGES] * (len(schema.number_columns) - schema.n_slots)
     for place, name, undecided in zip(plain, names, schema.undecided[positions], strict=True):

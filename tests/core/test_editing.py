@@ -114,6 +114,20 @@ def test_fixed_edges_serve_an_added_column_or_warn():
         AdditiveNB(bin_edges=[[0, 5, 10]]).fit([[0]], ["a"]).add_columns("x")
 
 
+def test_edges_for_a_new_column_can_be_set_just_before_it_comes():
+    model = AdditiveNB(bin_edges={0: [0, 1]}).fit([[0], [0]], ["a", "b"])
+    model.set_params(bin_edges={0: [0, 1], 1: [0, 5, 10]}).add_columns("x")
+    assert model.partial_fit([[0, 1], [0, 9]], ["a", "b"]).predict([[0, 9]]).tolist() == ["b"]
+
+
+@pytest.mark.parametrize("edges", [[[0, 1], [0, 5, 10]], {0: [0, 1], 1: [0, 5, 10]}])
+def test_edges_by_position_follow_their_columns(edges):
+    model = AdditiveNB(bin_edges=edges).fit([[0, 1], [0, 9]], ["a", "b"]).drop_columns(0)
+    assert model.bin_edges == {0: [0, 5, 10]}
+    for learn in model.partial_fit, model.fit:
+        assert learn([[1], [9]], ["a", "b"]).predict([[2], [8]]).tolist() == ["a", "b"]
+
+
 @each(DEFAULTS)
 def test_an_edited_model_is_as_good_as_one_taught_so_from_the_start(make):
     rows, labels = make_classification(
