@@ -125,3 +125,21 @@ def test_the_svm_keeps_rows_that_recur_by_nature_with_any_label():
 def test_rows_that_are_sent_again_push_no_others_out_of_a_full_svm():
     model = SemiSupervisedSVC(random_state=0, max_rows=600).fit(X, Y).partial_fit(X[:300], Y[:300])
     assert len(model.training_rows_) == 600
+
+
+def test_a_retry_replaces_one_copy_for_each_row_where_rows_recur_by_nature():
+    model, rows = SemiSupervisedSVC(random_state=0), np.random.default_rng(0).random((4, 90, 6))
+    for batch in rows[[0, 1, 2, 3, 3]].round():
+        model.partial_fit(batch[:, :5], batch[:, 5])
+    assert len(model.training_rows_) == 360
+
+
+@pytest.mark.parametrize("n_new", [0, 100])
+@pytest.mark.parametrize("n_corrected", [1, 20])
+def test_a_few_corrections_stand_among_new_rows_and_beside_unlabeled_copies(n_corrected, n_new):
+    wrong = np.where(np.arange(500) < n_corrected, (Y[:500] + 1) % 3, Y[:500])
+    model = SemiSupervisedSVC(random_state=0).fit(X[:500], wrong).partial_fit(X[:500])
+    sent = np.r_[:n_corrected, 500 : 500 + n_new]
+    held = model.partial_fit(X[sent], Y[sent]).training_rows_
+    labels = held["label"][~held["pseudo"]]
+    assert np.bincount(labels).tolist() == np.bincount(Y[: 500 + n_new]).tolist()

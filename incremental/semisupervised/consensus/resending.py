@@ -1,18 +1,45 @@
 """A row that is sent again takes its older copy's place: it adds nothing, or corrects a label."""
 
 import numpy as np
+from scipy.stats import poisson
 
-from incremental.semisupervised.kernel.kernels import squared_distances
-from incremental.semisupervised.kernel.rows import HeldRows
+from incremental.semisupervised.kernel.kernels import ROUNDING, squared_distances
+from incremental.semisupervised.kernel.rows import HeldRows, ages
+from incremental.semisupervised.kernel.store import RowStore
+
+_PROBES = 500  # held rows that are searched for twins
+_ENOUGH = 200  # without a twin, to show that rows hardly ever recur
 
 
-def are_resent(n_copies: np.ndarray) -> bool:
-    """Whether surely over half of these rows are held exactly once. By nature at most 1/e are."""
-    n = len(n_copies)
-    return bool(np.count_nonzero(n_copies == 1) >= n / 2 + np.sqrt(2 * n))
+def are_resent(is_held: np.ndarray, has_twin: np.ndarray) -> bool:
+    """Whether surely most of the new rows that are held already came again on purpose.
+
+    By nature, a new row equals a held one as often as a held one equals another.
+    """
+    if len(has_twin) >= _ENOUGH and not has_twin.any():
+        return True
+    by_nature = len(is_held) * (has_twin.sum() + 1) / (len(has_twin) + 1)
+    return bool(poisson.sf(is_held.sum() - 1, 2 * by_nature) < 0.02)
 
 
-def superseded(held: HeldRows, rows: HeldRows, dots: np.ndarray, is_known: bool) -> np.ndarray:
-    """The held copies of these rows, if those are known to be resent or seem to be."""
-    copies = squared_distances(dots, rows.vectors.lengths, held.vectors.lengths) == 0
-    return np.asarray(copies.any(axis=0) & (is_known or are_resent(copies.sum(axis=1))))
+def latest_copies(copies: np.ndarray) -> np.ndarray:
+    """A mask of the held rows: one for each new row, the latest that `copies` (n, H) allows."""
+    n_sent = copies.sum(axis=0)
+    return np.asarray(ages(np.where(n_sent, copies.argmax(axis=0), -1)) <= n_sent)
+
+
+def superseded(
+    store: RowStore, among: np.ndarray, rows: HeldRows, dots: np.ndarray, is_known: bool
+) -> np.ndarray:
+    """The copies of these rows `among` those held, if they are known to be resent or seem to be."""
+
+    def equal(dots: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+        # Rows at the scales' very center have no length for the rounding to be relative to.
+        return np.asarray(squared_distances(dots, lengths, store.lengths) <= ROUNDING**2) & among
+
+    copies = equal(dots, rows.vectors.lengths)
+    if not copies.any():
+        return np.zeros_like(among)
+    probes = np.flatnonzero(among)[:: 1 + among.sum() // _PROBES]
+    has_twin = equal(store.dots[probes], store.lengths[probes]).sum(axis=1) > 1
+    return latest_copies(copies) & (is_known or are_resent(copies.any(axis=1), has_twin))
