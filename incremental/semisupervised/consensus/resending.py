@@ -42,4 +42,4 @@ def superseded(
         return np.zeros_like(among)
     probes = np.flatnonzero(among)[:: 1 + among.sum() // _PROBES]
     has_twin = equal(store.dots[probes], store.lengths[probes]).sum(axis=1) > 1
-    return latest_copies(copies) & (is_known or are_resent(copies.any(axis=1), has_twin))
+    return latest_copies(copies) & (is_known or are_resent(copies.sum(axis=1) > 0, has_twin))
