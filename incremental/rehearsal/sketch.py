@@ -20,8 +20,8 @@ _ROWS_AT_ONCE = 8192  # bounds the distances that are held
 
 
 def prior_rows(n_numbers: float) -> float:
-    """Imaginary rows that show the shared covariance: a class needs more rows than columns."""
-    return 5.0 + n_numbers
+    """Imaginary rows that show the shared covariance: more columns take more rows to learn."""
+    return 5.0 + n_numbers / 2
 
 
 def noise_shares(n_rows: NDArray, n_numbers: int) -> tuple[NDArray, NDArray]:

@@ -27,7 +27,7 @@ from incremental.rehearsal.learning import ENOUGH_SCORES, Settings, learn
 from incremental.rehearsal.memory import Memory
 from incremental.rehearsal.network import rehearsal_targets
 from incremental.rehearsal.pooling import softened
-from incremental.rehearsal.sketch import Sketch, prior_rows
+from incremental.rehearsal.sketch import Sketch
 from incremental.storage.parts.common import REPORT, schema_from_format_2
 from incremental.storage.parts.old_default import (
     category_counts,
@@ -102,7 +102,7 @@ def _relearned(
     schema, (rows, weights) = whole.take_categories(kept), class_totals(old["sketch"])
     most = min(_MOST_ROWS, _MOST_VALUES / schema.empty_table.width)
     # More draws than rows repeat the few directions that a wide table's rows span.
-    a_row = 1 + 7 * rows / (rows + 10 * prior_rows(len(schema.number_columns)))
+    a_row = 1 + 7 * rows / (rows + 10 * (5 + len(schema.number_columns)))
     n_drawn = np.maximum(rows * np.minimum(most / rows.sum(), a_row), _LEAST_A_CLASS).astype(int)
     table = drawn_table(old, n_drawn, schema, kept, rng)
     labels, n = np.repeat(np.arange(len(rows)), n_drawn), len(table)
