@@ -19,14 +19,14 @@ from incremental.core.monitored import monitored
 from incremental.core.parameters import check_cells
 from incremental.core.reports import HISTORY_LENGTH, Report
 from incremental.core.settings import (
-    Doubts,
+    KeyedWarnings,
     by_label,
     changed_names,
     check_flags,
     defaults_of,
-    doubts_of_fixed,
     is_untouched,
     plain,
+    warnings_of_fixed,
 )
 from incremental.core.state import Learned, State
 from incremental.inputs import labels
@@ -265,7 +265,7 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
         best = self._answer(state, lambda *chunk: probabilities(*chunk).argmax(axis=1), X)
         return state.classes[best]
 
-    def _in_force(self, state: State[Learned] | None) -> tuple[Self, dict[str, Any], Doubts]:
+    def _in_force(self, state: State[Learned] | None) -> tuple[Self, dict[str, Any], KeyedWarnings]:
         """The learner as the next batch or edit finds it, and its settings."""
         estimator: Any = type(self)
         defaults = defaults_of(estimator)
@@ -277,9 +277,9 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
         if state is None:
             return self._with(settings), settings, {}
         fixed = changed_names(settings, state.settings) & self._fixed_names(state.learned)
-        doubts = doubts_of_fixed(fixed, settings, state.settings)
+        due = warnings_of_fixed(fixed, settings, state.settings)
         settings |= {name: state.settings[name] for name in fixed}
-        return self._with(settings), settings, doubts
+        return self._with(settings), settings, due
 
     def _under(self, settings: dict[str, Any], state: State[Learned]) -> State[Learned]:
         changed = changed_names(settings, state.settings)
@@ -300,7 +300,7 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
     def _advance(
         self, state: State[Learned] | None, X: Any, y: Any, classes: Any, weights: Any
     ) -> State[Learned]:
-        learner, settings, doubts = self._in_force(state)
+        learner, settings, due = self._in_force(state)
         takes = learner._learns_unlabeled, learner._marker, self._is_movable, self._max_categories
         read = Intake(type(self).__name__, *takes, settings).read(state, X, y, classes, weights)
         if read is None:
@@ -308,7 +308,7 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
             return state
         batch = read.batch
         learner._check_size(len(batch.classes), batch.schema)
-        warned = _warn_once(doubts, state.warned if state else ())
+        warned = _warn_once(due, state.warned if state else ())
         if state is None:
             seed = int(check_random_state(settings.get("random_state", 0)).randint(2**31 - 1))
         else:
@@ -348,8 +348,8 @@ def by_chunk(
     return np.concatenate([compute(learned, chunk) for chunk in table.chunks()])
 
 
-def _warn_once(doubts: Doubts, warned: tuple[str, ...]) -> tuple[str, ...]:
-    new = [key for key in doubts if key not in warned]
+def _warn_once(due: KeyedWarnings, warned: tuple[str, ...]) -> tuple[str, ...]:
+    new = [key for key in due if key not in warned]
     for key in new:
-        warnings.warn(doubts[key], stacklevel=4)
+        warnings.warn(due[key], stacklevel=4)
     return (*warned, *new)[-_WARNINGS_KEPT:]

@@ -16,7 +16,7 @@ from incremental.core.priors import by_class
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
 
-Doubts = dict[str, str]
+KeyedWarnings = dict[str, str]
 """Warnings to give, each under a key by which it is given only once."""
 
 
@@ -47,9 +47,9 @@ def check_flags(settings: Mapping[str, Any], defaults: Mapping[str, Any]) -> Non
             raise TypeError(f"{name} must be True or False, not the text {value!r}.")
 
 
-def doubts_of_fixed(
+def warnings_of_fixed(
     names: Collection[str], now: Mapping[str, Any], before: Mapping[str, Any]
-) -> Doubts:
+) -> KeyedWarnings:
     return {
         f"fixed {name}={_shown(now[name])}": f"{name} is fixed until fit, so it goes on with "
         f"{name}={before[name]!r}."
