@@ -9,7 +9,7 @@ from incremental.core.parameters import check_cells
 from incremental.core.state import Learned, State
 from incremental.inputs.census import joined_census
 from incremental.inputs.frames import some
-from incremental.inputs.labels import add_classes, check_cases, class_positions, recognized
+from incremental.inputs.labels import add_classes, check_slips, class_positions, recognized
 from incremental.inputs.layouts import Relayout, common_layout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import MAX_CATEGORIES
@@ -65,7 +65,7 @@ def _as_ours(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:
     """Their labels in our spelling. What they have told apart stays apart."""
     spelled = recognized(theirs, ours, declared=True)
     only_theirs, only_ours = np.setdiff1d(spelled, ours), np.setdiff1d(ours, spelled)
-    check_cases(only_theirs.tolist(), only_ours.tolist())
+    check_slips(only_theirs.tolist(), only_ours.tolist())
     if len(set(spelled.tolist())) < len(spelled):
         raise ValueError("The other model has two spellings of one label. Join them by relabel.")
     return spelled

@@ -179,7 +179,7 @@ def recognized(labels: NDArray, known: NDArray | None, declared: bool = False) -
     new = sorted(set(distinct) - exact, key=lambda label: (len(label), label))
     new = [label for label in new if spelling.setdefault(label_key(label), label) == label]
     if new and not declared:
-        check_cases(new, [*classes, *new])
+        check_slips(new, [*classes, *new])
         if gaps := sorted(cells.GAPS.intersection(new) - {"None"}):
             raise ValueError(
                 f"The label {gaps[0]!r} may mean that a label is missing. Write None for that; "
@@ -188,15 +188,19 @@ def recognized(labels: NDArray, known: NDArray | None, declared: bool = False) -
     return np.array([c if c in exact else spelling[label_key(c)] for c in distinct], object)[places]
 
 
-def check_cases(new: list[Any], others: list[Any]) -> None:
-    """Refuse a new label that one of the others spells in another case."""
-    first = {label_key(label).casefold(): label for label in reversed(others)}
+def check_slips(new: list[Any], others: list[Any]) -> None:
+    """Refuse a new label that one of the others spells in another case, or but for a period."""
+    first = {_word(label): label for label in reversed(others)}
     for label in new:
-        if (twin := first.get(label_key(label).casefold(), label)) != label:
+        if (twin := first.get(_word(label), label)) != label:
             raise ValueError(
-                f"The labels {label!r} and {twin!r} differ only in case. Spell them alike; or, if "
-                "they are two classes, name both in classes=."
+                f"The labels {label!r} and {twin!r} differ only in case or by a final period. "
+                "Spell them alike; or, if they are two classes, name both in classes=."
             )
+
+
+def _word(label: Any) -> str:
+    return label_key(label).casefold().removesuffix(".")
 
 
 def label_key(label: Any) -> str:

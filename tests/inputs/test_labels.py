@@ -210,6 +210,15 @@ def test_labels_that_differ_only_in_case_are_refused_unless_declared(make):
 
 
 @each(ALL)
+def test_a_stray_period_after_a_label_is_refused_unless_declared(make):
+    dotted = np.where(IS_CHERRY, "apple.", "apple")
+    refused(make().fit(X, NAMES), r"'apple\.' and 'apple'.*final period", X, dotted)
+    refused(make(), "final period", X, dotted)
+    assert make().fit(X, dotted, classes=["apple", "apple."]).score(X, dotted) == 1
+    assert make().fit(X, np.where(IS_CHERRY, ".", "...")).classes_.tolist() == [".", "..."]
+
+
+@each(ALL)
 def test_a_label_that_spells_a_gap_is_refused_unless_declared(make):
     labels = np.where(IS_CHERRY, "NA", "EU")
     refused(make(), "'NA' may mean.*classes=", X, labels)
