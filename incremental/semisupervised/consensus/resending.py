@@ -4,7 +4,7 @@ import numpy as np
 from scipy.stats import poisson
 
 from incremental.semisupervised.kernel.kernels import ROUNDING, squared_distances
-from incremental.semisupervised.kernel.rows import HeldRows, ages
+from incremental.semisupervised.kernel.rows import ages
 from incremental.semisupervised.kernel.store import RowStore
 
 _PROBES = 500  # held rows that are searched for twins
@@ -28,18 +28,25 @@ def latest_copies(copies: np.ndarray) -> np.ndarray:
     return np.asarray(ages(np.where(n_sent, copies.argmax(axis=0), -1)) <= n_sent)
 
 
+def held_copies(store: RowStore, dots: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """(n, H) Which held rows equal each of the rows that have these `dots` with them."""
+    # Rows at the scales' very center have no length for the rounding to be relative to.
+    return np.asarray(squared_distances(dots, lengths, store.lengths) <= ROUNDING**2)
+
+
 def superseded(
-    store: RowStore, among: np.ndarray, rows: HeldRows, dots: np.ndarray, is_known: bool
+    store: RowStore, among: np.ndarray, copies: np.ndarray, is_known: bool
 ) -> np.ndarray:
-    """The copies of these rows `among` those held, if they are known to be resent or seem to be."""
-
-    def equal(dots: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-        # Rows at the scales' very center have no length for the rounding to be relative to.
-        return np.asarray(squared_distances(dots, lengths, store.lengths) <= ROUNDING**2) & among
-
-    copies = equal(dots, rows.vectors.lengths)
+    """The `copies` that are `among` these held rows, if they are known to be resent or seem so."""
+    copies = copies & among
     if not copies.any():
         return np.zeros_like(among)
+    is_resent = is_known or are_resent(copies.sum(axis=1) > 0, _has_twin(store, among))
+    return latest_copies(copies) & is_resent
+
+
+def _has_twin(store: RowStore, among: np.ndarray) -> np.ndarray:
+    """For a sample of these held rows, whether another of them is equal."""
     probes = np.flatnonzero(among)[:: 1 + among.sum() // _PROBES]
-    has_twin = equal(store.dots[probes], store.lengths[probes]).sum(axis=1) > 1
-    return latest_copies(copies) & (is_known or are_resent(copies.sum(axis=1) > 0, has_twin))
+    copies = held_copies(store, store.dots[probes], store.lengths[probes]) & among
+    return np.asarray(copies.sum(axis=1) > 1)

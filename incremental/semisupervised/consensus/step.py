@@ -13,7 +13,7 @@ from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
 from incremental.semisupervised.consensus import balance, budget, weighting, window
 from incremental.semisupervised.consensus.poll import Poll, opinions, pool
-from incremental.semisupervised.consensus.resending import superseded
+from incremental.semisupervised.consensus.resending import held_copies, superseded
 from incremental.semisupervised.consensus.state import Consensus
 from incremental.semisupervised.kernel import probabilities
 from incremental.semisupervised.kernel.machine import KernelSVM, fit_svm
@@ -100,8 +100,9 @@ def with_labels(
 ) -> Consensus:
     """With these labeled rows of the batch, and scales that suit them. Refit afterward."""
     (rows, dots), first = memory.store.measured(batch, which), not len(memory.rows)
-    stale = superseded(memory.store, ~memory.rows.pseudo, rows, dots, batch.overlaps)
-    stale |= superseded(memory.store, memory.rows.pseudo, rows, dots, is_known=False)
+    copies = held_copies(memory.store, dots, rows.vectors.lengths)
+    stale = superseded(memory.store, ~memory.rows.pseudo, copies, batch.overlaps)
+    stale |= superseded(memory.store, memory.rows.pseudo, copies, is_known=False)
     if rules.window and not first:
         scores = memory.scores_from(dots[:, memory.machine.support], rows.vectors.lengths)
         # A lost class has new labels among these rows, so it is never left empty.
@@ -144,7 +145,8 @@ def screened(
         return memory, f"{share:.0%} of the rows are far from every row held"
     rows = replace(rows, labels=memory.rows.labels[kernel.argmax(axis=1)])
     if batch.overlaps:
-        stale = superseded(memory.store, memory.rows.pseudo, rows, dots, is_known=True)
+        copies = held_copies(memory.store, dots, rows.vectors.lengths)
+        stale = superseded(memory.store, memory.rows.pseudo, copies, is_known=True)
         memory, dots = memory.without(stale), dots[:, ~stale]
     return memory.extended(rows[familiar], dots[familiar]), None
 
