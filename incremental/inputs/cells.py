@@ -129,6 +129,13 @@ def as_duration(value: Any) -> float | None:
     return value.total_seconds() if isinstance(value, datetime.timedelta) else None
 
 
+def in_minutes(values: list[Any]) -> Any:
+    """One that may be minutes and seconds, as 45:30 is beside 1:02:10; or None."""
+    clocks = [m for value in values if isinstance(value, str) and (m := _CLOCK.fullmatch(value))]
+    short = (m[0] for m in clocks if not m[3] and int(m[1]) > 24)
+    return next(short, None) if any(m[3] for m in clocks) else None
+
+
 def spelled(value: Any) -> str:
     """A value as a category. 2 and 2.0 are one: a gap makes pandas write integers as floats."""
     if isinstance(value, str):

@@ -1,9 +1,11 @@
-"""The numbers that files commonly put for "missing", known at first sight."""
+"""The numbers that files put for "missing", and how they differ from a fixed amount."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.table import Table
@@ -12,7 +14,9 @@ _NINES = [10.0**digits - last for digits in range(3, 13) for last in (1, 0.1)]
 _LIMITS = [2.0**bits - last for bits in (15, 16, 31, 32) for last in (0, 1)]
 _LARGE = [*_NINES, *_LIMITS, *(float(10**digits) for digits in range(5, 39))]
 CODES = np.array([-99, -99.9, *_LARGE, *np.negative(_LARGE)])
-"""Runs of nines, large powers of ten, and the integer types' ends."""
+"""Known at first sight: runs of nines, large powers of ten, and the integer types' ends."""
+
+_SURVEY_CODE = re.compile(r"9*[6-9]|7+|8+")
 
 
 def is_usual_code(numbers: NDArray) -> NDArray[np.bool_]:
@@ -20,6 +24,24 @@ def is_usual_code(numbers: NDArray) -> NDArray[np.bool_]:
     if found.any():
         found[found] = np.isin(numbers[found], CODES)
     return found
+
+
+def may_be_code(value: float) -> bool:
+    """Whether anyone would write it for "missing". −1, 0, 888 and 997 may be; 1200 is a price."""
+    digits = f"{value:.15g}".replace(".", "")
+    return value <= 0 or value in CODES or bool(_SURVEY_CODE.fullmatch(digits))
+
+
+def marks_a_class(has_code: NDArray, labels: NDArray) -> NDArray[np.bool_]:
+    """(p,) Whether a value (n, p) is that of whole classes, as a fixed fee may be. It is no gap.
+
+    Nine in ten of its labeled rows are then in classes of which nine in ten rows have it, and
+    some class mostly lacks it.
+    """
+    by_class = pd.DataFrame(has_code).groupby(labels)
+    counts, shares = by_class.sum().to_numpy(), by_class.mean().to_numpy()
+    marked = (counts * (shares >= 0.9)).sum(axis=0) * (shares < 0.5).any(axis=0)
+    return np.asarray(marked > np.maximum(0.9 * counts.sum(axis=0), 2))
 
 
 def without_far_codes(table: Table, ranges: Callable[[], NDArray]) -> Table:

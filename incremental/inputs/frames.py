@@ -173,9 +173,27 @@ def _as_common_type(X: Any) -> Any:
     frame = nw.from_native(X, eager_only=True, pass_through=True)
     if not isinstance(frame, nw.DataFrame):
         if not (hasattr(X, "__arrow_c_stream__") and hasattr(X, "schema")):
-            return list(X) if isinstance(X, Iterator) else X
+            return _named_rows(list(X) if isinstance(X, Iterator) else X)
         frame = nw.from_arrow(X, backend="pyarrow")
     return pd.DataFrame({column.name: _values(column) for column in frame.iter_columns()})
+
+
+def _named_rows(X: Any) -> Any:
+    """Named tuples, a database's rows and Series are matched by name, as a frame's rows are."""
+    if not (isinstance(X, list | tuple) and X and all(map(_named_cells, X))):
+        return X
+    rows = (zip(*cells, strict=True) for cells in map(_named_cells, X))
+    records = [dict(zip(read_names(names), values, strict=True)) for names, values in rows]
+    return pd.DataFrame(records, dtype=object)
+
+
+def _named_cells(row: Any) -> list[tuple[Any, Any]]:
+    """None of a tuple that has lost a name, as "unit price" becomes "_3" in `itertuples`."""
+    if hasattr(row, "keys") and not isinstance(row, Mapping):
+        return [(name, row[name]) for name in list(row.keys())]
+    names = getattr(row, "_fields", ())
+    is_whole = names and not any(name == f"_{at}" for at, name in enumerate(names))
+    return list(zip(names, row, strict=True)) if is_whole else []
 
 
 def _series(values: Any) -> pd.Series:

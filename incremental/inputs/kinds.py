@@ -158,7 +158,7 @@ def _is_measured(value: Any) -> bool:
 def misfit(column: Column, kind: Kind, value: Any) -> ValueError:
     remedy = {
         Kind.NUMBER: "Write plain numbers, such as 1234.5, with no unit or separator",
-        Kind.DURATION: "Convert the column with pd.to_timedelta",
+        Kind.DURATION: "Write hours:minutes:seconds, or convert the column with pd.to_timedelta",
         Kind.DATE: "Convert the column with pd.to_datetime(..., format=...)",
     }[kind]
     return ValueError(

@@ -84,6 +84,8 @@ class Reader:
         found = [np.nan if cells.is_placeholder(v) else parse(v) for v in column.values]
         if None in found:
             raise misfit(column, kind, column.values[found.index(None)])
+        if kind is Kind.DURATION and (unclear := cells.in_minutes(column.values)):
+            raise misfit(column, kind, unclear)
         return column.by_row(found, np.nan, float)
 
     def numbers(self, positions: NDArray) -> NDArray[np.float64]:

@@ -39,9 +39,9 @@ def adapted(learner: Learner, batch: CheckedBatch, rng: np.random.Generator) -> 
     weights = batch.weights / totals[batch.labels]
     is_due = weights.sum() >= NEWS * len(totals) or _crosses_a_power(learner.n_rows, len(table))
     if numbers.size and (is_due or old.scales.are_outgrown(numbers, weights)):
-        some = _sample(weights, rng)
+        some, weights = _sample(weights, rng)
         earlier = ratio(learner.sketch.class_weights, totals)
-        learner = rescaled(learner, numbers[some[0]], some[1], earlier, rng)
+        learner = rescaled(learner, numbers[some], weights, batch.labels[some], earlier, rng)
     new = learner.encoding.covering(table)
     if new.width != old.width:
         learner = moved(learner, new, *new.grown_from(old))
@@ -99,16 +99,22 @@ def _sample(weights: NDArray, rng: np.random.Generator) -> tuple[NDArray, NDArra
 
 
 def rescaled(
-    learner: Learner, numbers: NDArray, weights: NDArray, earlier: NDArray, rng: np.random.Generator
+    learner: Learner,
+    numbers: NDArray,
+    weights: NDArray,
+    labels: NDArray,
+    earlier: NDArray,
+    rng: np.random.Generator,
 ) -> Learner:
     """On scales fitted to these numbers, and to the sketch with these class weights."""
     old = learner.encoding
     if not learner.n_rows:
-        new = replace(old, scales=old.scales.fitted(numbers, weights))
+        new = replace(old, scales=old.scales.fitted(numbers, weights, labels))
         return replace(learner, summary=Summary(new, learner.sketch))
-    vectors, labels, _ = draw_rows(learner.sketch, old, SAMPLE, rng)
-    drawn, drawn_weights = old.numbers(vectors), earlier[labels] / np.bincount(labels)[labels]
-    scales = old.scales.fitted(np.vstack([numbers, drawn]), np.append(weights, drawn_weights))
+    vectors, classes, _ = draw_rows(learner.sketch, old, SAMPLE, rng)
+    drawn, shares = old.numbers(vectors), earlier[classes] / np.bincount(classes)[classes]
+    both = np.vstack([numbers, drawn]), np.append(weights, shares), np.append(labels, classes)
+    scales = old.scales.fitted(*both)
     return on_scales(learner, scales, vectors, drawn)
 
 

@@ -156,9 +156,10 @@ def _in_common_coordinates(
         for site, (_, labels, _) in zip(sites, samples, strict=True)
     ]
     scales = replace(one.scales, codes=np.fmin(one.scales.codes, other.scales.codes))
-    scales = scales.fitted(np.vstack(numbers), np.concatenate(weights))
+    classes = [rows.labels for rows in samples]
+    scales = scales.fitted(np.vstack(numbers), np.concatenate(weights), np.concatenate(classes))
     values = [np.where(scales.gaps(own), np.nan, own) for own in numbers]  # a code has no units
-    _check_units(schema, sites, values, [rows.labels for rows in samples])
+    _check_units(schema, sites, values, classes)
 
     unset = [~site.encoding.scales.is_set for site in sites]
     sites = [

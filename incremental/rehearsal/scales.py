@@ -11,6 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import ratio, rearranged
+from incremental.inputs.codes import marks_a_class, may_be_code
 from incremental.inputs.frozen import Frozen
 from incremental.rehearsal.grouping import LEAST_ROWS
 
@@ -117,11 +118,14 @@ class Scales(Frozen):
         far = weights @ ~(near | self.gaps(numbers)) / weights.sum()
         return bool((far > np.where(high > low, SHARES[1], 0)).any())
 
-    def fitted(self, numbers: NDArray, weights: NDArray) -> "Scales":
+    def fitted(self, numbers: NDArray, weights: NDArray, labels: NDArray | None = None) -> "Scales":
         """To a sample of all rows so far. A column that it shows no spread of keeps its scale."""
         numbers = self._recognized(numbers)
         knots, ties = _quantiles(np.where(numbers == self.codes, np.nan, numbers), weights)
-        codes = np.where(np.isnan(self.codes), _codes(knots, ties), self.codes)
+        found = _codes(knots, ties)
+        if labels is not None and not np.isnan(found).all():
+            found[marks_a_class(numbers == found, labels)] = np.nan
+        codes = np.where(np.isnan(self.codes), found, self.codes)
         if not np.array_equal(codes, self.codes, equal_nan=True):
             knots, ties = _quantiles(np.where(numbers == codes, np.nan, numbers), weights)
         stays = (self.is_set & ~(knots[:, -1] > knots[:, 0]))[:, None]
@@ -165,7 +169,7 @@ def _quantiles(numbers: NDArray, weights: NDArray) -> tuple[NDArray, NDArray]:
 
 
 def _codes(knots: NDArray, ties: NDArray) -> NDArray[np.float64]:
-    """(p,) An outer knot that is a tie, and `FAR` from the rest, if enough show their range.
+    """(p,) An outer tie that `may_be_code` and is `FAR` from the rest, if enough show a range.
 
     A 0 that most rows have means "off" or "none", however alike the other values are.
     """
@@ -176,6 +180,7 @@ def _codes(knots: NDArray, ties: NDArray) -> NDArray[np.float64]:
         beyond = np.maximum(low - knots[:, end], knots[:, end] - high)
         has_range = (high > low) & (np.isfinite(rest).sum(axis=1) >= _KNOTS_FOR_A_RANGE)
         is_code = ties[:, end] & has_range & (beyond > FAR * (high - low))
+        is_code[is_code] = list(map(may_be_code, knots[is_code, end]))
         codes[is_code] = knots[is_code, end]
     return np.where(is_sparse & (codes == 0), np.nan, codes)
 

@@ -142,6 +142,11 @@ def test_what_cells_say(values, kind, numbers):
     assert_array_equal(table.numbers[:, 0], numbers)
 
 
+def test_minutes_and_seconds_beside_hours_are_refused():
+    with pytest.raises(ValueError, match=r"'45:30'.*hours:minutes:seconds"):
+        read(["7:58", "45:30", "1:02:10"])
+
+
 @pytest.mark.parametrize(
     "values",
     [

@@ -1,6 +1,8 @@
 """Tables and labels from other libraries and other files, for every public estimator."""
 
 import io
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pandas as pd
@@ -16,11 +18,23 @@ X, y = fruit()
 X = X.assign(
     seeds=X["seeds"].astype("Int64").mask(X.index == 3), color=X["color"].mask(X.index == 5)
 )
+
+
+def queried(frame, query="SELECT * FROM fruit"):
+    with closing(sqlite3.connect(":memory:")) as database:
+        frame.to_sql("fruit", database, index=False)
+        database.row_factory = sqlite3.Row
+        return database.execute(query).fetchall()
+
+
 SOURCES = {
     "polars": pl.from_pandas,
     "arrow": lambda frame: pa.Table.from_pandas(frame, preserve_index=False),
     "records": lambda frame: pl.from_pandas(frame).to_dicts(),
     "columns": lambda frame: pl.from_pandas(frame).to_dict(as_series=False),
+    "named tuples": lambda frame: list(frame.itertuples(index=False)),
+    "series": lambda frame: [row for _, row in frame.iterrows()],
+    "database": queried,
 }
 
 
@@ -33,6 +47,19 @@ def test_any_frame_is_matched_by_name(make, source):
     assert model.feature_names_in_.tolist() == X.columns.tolist()
     for rows in backward, source(backward):
         assert_allclose(model.predict_proba(rows), expected, atol=1e-9)
+
+
+def test_named_rows_that_lack_a_column_or_repeat_one_are_refused():
+    model = AdditiveNB().fit(X, y)
+    refused(model, "missing: 'seeds'", queried(X.drop(columns="seeds")), y)
+    refused(model, "duplicated columns: 'seeds'", queried(X, "SELECT *, seeds FROM fruit"), y)
+    refused(model, "each value of the X argument", [X] * len(y), y)
+
+
+def test_tuples_that_have_lost_a_name_go_by_position():
+    rows = X.rename(columns={"seeds": "number of seeds"})
+    model = AdditiveNB().fit(rows, y)
+    assert_allclose(model.predict_proba(rows.itertuples(index=False)), model.predict_proba(rows))
 
 
 @each(ALL)

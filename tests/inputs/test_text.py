@@ -78,6 +78,7 @@ def test_scripts_without_spaces_are_learned(first):
         (pd.Categorical(X.text), True),
         ([f"SHOP{i % 20} UK RETAIL" for i in range(36)], False),
         ([None, *X.text[1:]], True),
+        *((X.text.str.replace(" ", comma), True) for comma in ",;|"),
     ],
 )
 def test_what_is_taken_for_text(values, expected):

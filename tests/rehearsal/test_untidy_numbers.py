@@ -108,6 +108,30 @@ def test_the_usual_zero_of_a_sparse_column_is_no_code(share):
     np.testing.assert_array_equal(scales.codes, [np.nan, -999])
 
 
+@pytest.mark.parametrize(
+    ("value", "is_code"),
+    [(-1, True), (0, True), (-1200, True), (997, True), (8888, True), (1200, False), (1299, False)],
+)
+def test_a_far_tie_is_a_code_only_if_it_looks_like_one(value, is_code):
+    rng = np.random.default_rng(0)
+    heights = np.where(rng.random((1000, 1)) < 0.2, value, rng.normal(170, 5, (1000, 1)))
+    assert (Scales.unset(1).fitted(heights, np.ones(1000)).codes.item() == value) == is_code
+
+
+@pytest.mark.parametrize("fee", [1200, 999, -1200])
+@pytest.mark.parametrize("way", ["in turn", "merged"])
+def test_a_fixed_amount_that_marks_a_class_is_no_gap(fee, way):
+    rng = np.random.default_rng(0)
+    labels = rng.integers(3, size=1500)
+    amounts = np.where(labels == 0, fee, rng.uniform(5, 100, 1500))
+    rows = np.column_stack([amounts, rng.normal(3 * (labels == 1))])
+    rows[(labels > 0) & (rng.random(1500) < 0.1), 0] = np.nan
+    first, later = (rows[:500], labels[:500]), (rows[500:1000], labels[500:1000])
+    model = learned(first, later) if way == "in turn" else learned(first).merge(learned(later))
+    predicted = model.predict(rows[1000:] * [1.04, 1])  # prices have risen
+    assert np.mean((predicted == 0) == (labels[1000:] == 0)) > 0.99
+
+
 def coded(rates, seed):
     """Clouds with four idle columns, in which each class has −999 at its own rate."""
     (rows, labels), rng = clouds(list(rates), 200, seed), np.random.default_rng(seed)

@@ -1,7 +1,6 @@
 """Gaps that come in disguise."""
 
 import numpy as np
-import pandas as pd
 
 _LEAST_ROWS = 20  # fewer can't show that a value lies apart
 _APART = 10  # times the range of a column's other values
@@ -11,18 +10,6 @@ _NINES = np.array([-99, *(sign * (10**k - 1) for k in range(3, 10) for sign in (
 def is_code(numbers: np.ndarray, codes: np.ndarray) -> np.ndarray:
     """Equality, up to what a number suffers by being scaled and scaled back."""
     return np.asarray(np.abs(numbers - codes) <= 1e-9 * np.abs(codes))
-
-
-def marks_a_class(has_code: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """(p,) Whether a value (n, p) is that of whole classes, as a fixed fee may be. It is no gap.
-
-    Nine in ten of its labeled rows are then in classes of which nine in ten rows have it.
-    """
-    by_class = pd.DataFrame(has_code).groupby(labels)
-    counts, shares = by_class.sum().to_numpy(), by_class.mean().to_numpy()
-    return np.asarray(
-        (counts * (shares >= 0.9)).sum(axis=0) > np.maximum(0.9 * counts.sum(axis=0), 2)
-    )
 
 
 def missing_codes(numbers: np.ndarray) -> np.ndarray:

@@ -10,11 +10,12 @@ import numpy as np
 
 from incremental.inputs.arrays import rearranged
 from incremental.inputs.batch import CheckedBatch
+from incremental.inputs.codes import marks_a_class
 from incremental.inputs.frozen import Frozen
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import Table
-from incremental.semisupervised.kernel.gaps import is_code, marks_a_class, missing_codes
+from incremental.semisupervised.kernel.gaps import is_code, missing_codes
 from incremental.semisupervised.kernel.lending import lent_values, slopes_within_classes
 from incremental.semisupervised.kernel.machine import among
 from incremental.semisupervised.kernel.rows import HeldRows, Vectors, latest_sample
