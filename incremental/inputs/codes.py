@@ -35,13 +35,12 @@ def may_be_code(value: float) -> bool:
 def marks_a_class(has_code: NDArray, labels: NDArray) -> NDArray[np.bool_]:
     """(p,) Whether a value (n, p) is that of whole classes, as a fixed fee may be. It is no gap.
 
-    Nine in ten of its labeled rows are then in classes of which nine in ten rows have it, and
-    some class mostly lacks it.
+    With all classes counting alike, nine in ten of its rows are then in classes of which nine in
+    ten rows have it. And some class mostly lacks it.
     """
-    by_class = pd.DataFrame(has_code).groupby(labels)
-    counts, shares = by_class.sum().to_numpy(), by_class.mean().to_numpy()
-    marked = (counts * (shares >= 0.9)).sum(axis=0) * (shares < 0.5).any(axis=0)
-    return np.asarray(marked > np.maximum(0.9 * counts.sum(axis=0), 2))
+    shares = pd.DataFrame(has_code).groupby(labels).mean().to_numpy()
+    is_theirs = (shares * (shares >= 0.9)).sum(axis=0) > 0.9 * shares.sum(axis=0)
+    return np.asarray(is_theirs & (shares < 0.5).any(axis=0) & (has_code.sum(axis=0) > 2))
 
 
 def without_far_codes(table: Table, ranges: Callable[[], NDArray]) -> Table:

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from incremental.core.merging import Side, other_units
 from incremental.inputs.arrays import rearranged, summed_by
+from incremental.inputs.codes import is_usual_code
 from incremental.inputs.kinds import Kind
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
@@ -158,7 +159,8 @@ def _in_common_coordinates(
     scales = replace(one.scales, codes=np.fmin(one.scales.codes, other.scales.codes))
     classes = [rows.labels for rows in samples]
     scales = scales.fitted(np.vstack(numbers), np.concatenate(weights), np.concatenate(classes))
-    values = [np.where(scales.gaps(own), np.nan, own) for own in numbers]  # a code has no units
+    # A code has no units, even where it marks a class.
+    values = [np.where(scales.gaps(own) | is_usual_code(own), np.nan, own) for own in numbers]
     _check_units(schema, sites, values, classes)
 
     unset = [~site.encoding.scales.is_set for site in sites]
