@@ -13,7 +13,7 @@ from incremental.bayes.bins import FixedBins, Grid
 from incremental.bayes.counts import Counts
 from incremental.core.merging import other_units
 from incremental.inputs.batch import CheckedBatch
-from incremental.inputs.codes import is_usual_code, without_far_codes
+from incremental.inputs.codes import is_usual_code, marks_a_class, without_far_codes
 from incremental.inputs.frames import some
 from incremental.inputs.kinds import Kind
 from incremental.inputs.schema import Schema
@@ -32,7 +32,9 @@ def screened(batch: CheckedBatch, counts: Counts) -> CheckedBatch:
         return batch
     suspect = is_usual_code(numbers)
     if suspect.any():
-        real = np.where(suspect & ~_marks_a_class(numbers, suspect, batch.labels), np.nan, numbers)
+        positive = suspect & (numbers > 0)  # as a value, −999 would cost too many bins
+        is_value = ~suspect | (positive & marks_a_class(positive, batch.labels))
+        real = np.where(is_value, numbers, np.nan)
         batch = replace(batch, table=without_codes(batch.table, grid.covering(real)))
     if len(odd := _in_other_units(batch, grid, counts.in_bins)):
         names = [batch.schema.name(at) for at in batch.schema.number_columns[odd].tolist()]
@@ -77,14 +79,6 @@ def plain_numbers(schema: Schema) -> NDArray[np.intp]:
     return np.sort(np.concatenate([schema.places[kind] for kind in kinds]))
 
 
-def _marks_a_class(numbers: NDArray, suspect: NDArray, labels: NDArray) -> NDArray[np.bool_]:
-    """(n, p) A positive code that all rows of one class have, and other rows lack, is a value."""
-    marks, positive = np.zeros_like(suspect), suspect & (numbers > 0)
-    for k in np.flatnonzero(np.bincount(labels) >= min(3, len(labels) / 10)):
-        marks[labels == k] = positive[labels == k].all(axis=0)
-    return marks & ~positive.all(axis=0)
-
-
 def _in_other_units(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArray[np.intp]:
     """The number columns whose values are mostly `FAR` from all that came before.
 
@@ -108,7 +102,7 @@ def _in_other_units(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArra
         return np.zeros(0, dtype=np.intp)  # no cell can be far
     shrunk = np.where(known, (2 * above > totals)[batch.labels], 2 * above_all > totals.sum(axis=0))
     judged = (sizes > 0) & (totals.sum(axis=0) >= ENOUGH) & (grid.low < grid.high)
-    judged &= np.isin(np.arange(len(reach)), plain_numbers(batch.schema))
+    judged &= np.isin(np.arange(len(reach)), plain_numbers(batch.schema)) & ~is_usual_code(sizes)
     far = judged & (shrunk | (sizes > FAR * reach))
     if far.any(axis=0).sum() >= 3 and far.sum() > max(judged.sum() / 2, ENOUGH):
         return np.flatnonzero(far.any(axis=0))

@@ -19,6 +19,7 @@ GAPS = frozenset(str.split("? \\N #N/A N/A n/a NA <NA> NULL null NaN nan NaT Non
 PLACEHOLDERS = frozenset(map(str.casefold, GAPS)).union(
     str.split("- -- --- – — . .. ... ?? ??? n.a. n.a n/d nd nil missing unknown undefined tbd"),
     str.split("blank (blank) (null) #div/0! #value! #ref! #num! -nan 0000-00-00"),
+    ["0000-00-00 00:00:00"],
 )
 """In any case, a gap among numbers or dates. Among categories, "unknown" says something."""
 
@@ -97,9 +98,9 @@ def as_instant(value: Any) -> float | None:
     return calendar.timegm(value.timetuple()) if isinstance(value, datetime.date) else None
 
 
-def coded_instant(value: Any) -> float | None:
-    """The same, also of a number: 20240131, or Unix time from 2001 to 2065 in seconds or in their
-    thousandths, millionths or billionths. What stands for "no date" is NaN.
+def coded_instant(value: Any, earliest: float = 1e8) -> float | None:
+    """The same, also of a number: 20240131, or Unix time from `earliest` (1973) to 2065 in seconds
+    or in their thousandths, millionths or billionths. What stands for "no date" is NaN.
     """
     if (number := as_number(value)) is None:
         found = as_instant(value)
@@ -109,7 +110,7 @@ def coded_instant(value: Any) -> float | None:
     if match := re.fullmatch(r"(\d{4})(\d\d)(\d\d)", spelled(number)):
         return coded_instant("-".join(match.groups()))
     seconds = (number // 1000**power for power in range(4))
-    return next((own for own in seconds if 1e9 <= own < 3e9), None)
+    return next((own for own in seconds if earliest <= own < 3e9), None)
 
 
 _NO_DATES = set(map(as_instant, str.split("0001-01 1753-01 1899-12-30 1900-01 1970-01")))

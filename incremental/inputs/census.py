@@ -105,7 +105,7 @@ class Survey:
         old, rules = self.schema, self.rules
         self._decide_by_values()
         arrivals = self._decide_by_repeats()
-        runs = self._decide_by_order(bool(np.any(~is_new[labels] | (labels < 0))))
+        runs = self._decide_by_order(~is_new[labels] | (labels < 0))
         calendars = self._calendars(labels, classes)
         dates = {at: found.features for at, found in calendars.items() if found.features}
         schema = old
@@ -174,7 +174,7 @@ class Survey:
             typed = str(self.rows.frame.dtypes[position]).startswith(("category", "dictionary"))
         return kind_of_values(self.rows.column(position), typed)
 
-    def _decide_by_order(self, has_known_class: bool) -> NDArray[np.float64]:
+    def _decide_by_order(self, of_known_class: NDArray) -> NDArray[np.float64]:
         """Numbers or counters; and the runs after the batch. A learner keeps its last input."""
         kinds, runs = self.kinds, self.census.runs
         running = np.flatnonzero(self._are_numbers & ~np.isnan(runs[:, 0]))
@@ -184,9 +184,7 @@ class Survey:
         counting = kinds[running] == Kind.COUNTER
         names = self.schema.names or ()
         timely = np.array([bool(names and TIMELY_NAME.search(str(names[at]))) for at in running])
-        runs[running], counting = followed(
-            runs[running], numbers, counting, timely, has_known_class
-        )
+        runs[running], counting = followed(runs[running], numbers, counting, timely, of_known_class)
         kinds[running] = np.where(counting, Kind.COUNTER, Kind.NUMBER)
         if np.isin(kinds, [Kind.EMPTY, Kind.IDENTIFIER, Kind.COUNTER]).all():
             kinds[running] = Kind.NUMBER
@@ -284,15 +282,13 @@ class Survey:
     def _calendars(self, labels: NDArray, classes: NDArray) -> dict[int, Calendar]:
         calendars = {}
         for position in np.flatnonzero(self.kinds == Kind.DATE).tolist():
-            seconds = self.rows.parsed(position, Kind.DATE)
-            rows = ~np.isnan(seconds)
             # By their text, since a class's index changes as others come and go.
             hashes = np.array([_hash(cells.spelled(label), 0) for label in classes.tolist()])
-            bits = hashes[labels[rows], None] >> np.arange(LABEL_BITS) & 1
-            bits = np.where(labels[rows, None] >= 0, bits, np.nan)
+            bits = hashes[labels, None] >> np.arange(LABEL_BITS) & 1
+            bits = np.where(labels[:, None] >= 0, bits, np.nan)
             of_birth = bool(BIRTH_NAME.search(str(self.schema.name(position))))
             calendar = self.census.calendars[position] or Calendar.blank(of_birth)
-            calendars[position] = calendar.add(seconds[rows], bits)
+            calendars[position] = calendar.add(self.rows.parsed(position, Kind.DATE), bits)
         return calendars
 
 

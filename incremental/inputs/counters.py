@@ -16,7 +16,7 @@ _UNIX_TIME = 1e9  # only so large a counter may have fractions
 
 
 def followed(
-    runs: NDArray, numbers: NDArray, counting: NDArray, timely: NDArray, has_known_class: bool
+    runs: NDArray, numbers: NDArray, counting: NDArray, timely: NDArray, of_known_class: NDArray
 ) -> tuple[NDArray, NDArray]:
     """The runs of these columns after a batch, and which of the columns are counters now.
 
@@ -30,18 +30,20 @@ def followed(
     whole = ~((np.floor(numbers) < numbers) & (numbers < _UNIX_TIME)).any(axis=0)
     mean = np.where(n_earlier > 0, mean, np.nan_to_num(least))
     shared = (np.fmax.reduce(numbers) == least) & (n_earlier + n >= TRIAL)
-    # A new class may well have values of its own.
-    by_batch = (shared | timely & (least >= mean)) & (has_known_class | (least == mean))
+    by_batch = shared | timely & (least >= mean)
     if not (whole | by_batch | counting).any():
         return runs * np.nan, counting
     sides = np.sign(numbers - np.where(n_earlier > 0, mean, np.nan))
     steps = np.sign(np.diff(numbers, axis=0)) if len(numbers) > 1 else sides
     up, down, level = (np.count_nonzero(steps == step, axis=0) for step in (1, -1, 0))
+    moving, has_moved = up + down >= _MOVING * (up + down + level), np.abs(numbers - mean) > 0
+    # A new class may well have values of its own, and a clock has no usual value to return to.
+    is_a_step = np.where(n_earlier > 0, has_moved[of_known_class].any(axis=0), moving | (down == 0))
+    by_batch &= is_a_step | ~has_moved.any(axis=0)
     is_flag = shared & np.isin(least, (0, 1))  # it may tell two sources apart
     leaps = np.nansum(sides, axis=0) * (by_batch & (n > 1) & ~is_flag)
     rises = np.where(counting, rises, rises + up - down + leaps)
     in_order = np.sign(rises) * (up - down) >= _ORDERED * (up + down)
-    moving = up + down >= _MOVING * (up + down + level)
     lead = np.sign(rises) * ratio(np.nansum(sides, axis=0), n)
     goes_on = np.where(counting, in_order | (lead > _ORDERED), in_order & moving & whole | by_batch)
     goes_on &= lead > -_ORDERED

@@ -18,8 +18,8 @@ from incremental.inputs.moments import Moments
 
 HOUR, DAY, YEAR = 3600, 86_400, 31_556_952
 
-FEATURES = [0], [1, 2], [3, 4], [5, 6]
-"""The columns of `date_features` for each part: the date itself, its hour, weekday and month."""
+FEATURES = [0], [1, 2], [3, 4], [5, 6], [7]
+"""Each part's columns of `date_features`: the date, its hour, weekday, month, and being there."""
 CYCLES = np.array([24, 7, 12])
 LABEL_BITS = 16
 
@@ -38,11 +38,11 @@ def ticks(seconds: NDArray) -> NDArray[np.int64]:
 
 
 def date_features(seconds: NDArray) -> NDArray[np.float64]:
-    """(n, 7) Decades since 2000; then the hour, weekday and month, each as a point on a circle."""
+    """(n, 8) Decades since 2000; the hour, weekday and month, each on a circle; 0 for a gap."""
     angles = 2 * np.pi * (ticks(np.nan_to_num(seconds)) % CYCLES) / CYCLES
     circles = np.stack([np.cos(angles), np.sin(angles)], axis=2).reshape(-1, 6)
-    features = np.column_stack([seconds / (10 * YEAR) - 3, circles])
-    return np.where(np.isnan(seconds)[:, None], np.nan, features)
+    features, gaps = np.column_stack([seconds / (10 * YEAR) - 3, circles]), np.isnan(seconds)
+    return np.column_stack([np.where(gaps[:, None], np.nan, features), ~gaps])
 
 
 def tells_classes_apart(sums: NDArray) -> bool:
@@ -113,11 +113,11 @@ class Calendar:
     """(2,) The recent `rows_ahead`."""
     tracks_arrival: bool
     sums: NDArray[np.float64]
-    """(4, 24, 2 + LABEL_BITS) For each part, what `tells_classes_apart` takes."""
+    """(5, 24, 2 + LABEL_BITS) For each part, what `tells_classes_apart` takes."""
     last_ticks: NDArray[np.int64]
     """(3,) Those of the last batch, modulo `_moduli`."""
     telling: NDArray[np.bool_]
-    """(4,) The parts that have earned their place."""
+    """(5,) The parts that have earned their place."""
     digests: NDArray[np.uint32]
     """Of the latest batches. A second pass would make any chance pattern look like a rule."""
     of_birth: bool
@@ -125,13 +125,13 @@ class Calendar:
 
     @classmethod
     def blank(cls, of_birth: bool = False) -> "Calendar":
-        sums, never = np.zeros((4, 24, 2 + LABEL_BITS)), np.full(3, -1)
-        telling, digests = np.array([of_birth, False, False, False]), np.zeros(0, dtype=np.uint32)
+        sums, never = np.zeros((len(FEATURES), 24, 2 + LABEL_BITS)), np.full(3, -1)
+        telling, digests = np.array([of_birth, *[False] * 4]), np.zeros(0, dtype=np.uint32)
         return cls(Moments.empty(1), np.zeros(2), False, sums, never, telling, digests, of_birth)
 
     @property
     def features(self) -> list[int]:
-        parts = self.telling & [not self.tracks_arrival, True, True, True]
+        parts = self.telling & [not self.tracks_arrival, *[True] * 4]
         return [feature for part in np.flatnonzero(parts) for feature in FEATURES[part]]
 
     def joined(self, other: "Calendar") -> "Calendar":
@@ -142,24 +142,34 @@ class Calendar:
 
     def add(self, seconds: NDArray, labels: NDArray) -> "Calendar":
         """`labels` is (n, LABEL_BITS), a signature of each row's class, or NaN if it has none."""
-        digest = np.uint32(crc32(np.append(np.sort(seconds), np.nansum(labels, 0)).tobytes()))
-        if not len(seconds) or digest in self.digests:
+        filled, labeled = ~np.isnan(seconds), ~np.isnan(labels[:, 0])
+        digest = crc32(np.append(np.sort(seconds[filled]), np.nansum(labels, 0)).tobytes())
+        if digest in self.digests:
             return self
-        digests = np.append(self.digests, digest) if len(seconds) >= _UNGUESSABLE else self.digests
+        new = self._dated(seconds[filled], labels[filled]) if filled.any() else self
+        sums = new.sums.copy()
+        sums[-1] = observed(sums[-1], filled[labeled].astype(int), labels[labeled])
+        kept = np.array([digest] * int(filled.sum() >= _UNGUESSABLE), dtype=np.uint32)
+        telling = self.telling | list(map(tells_classes_apart, sums))
+        return replace(
+            new, sums=sums, telling=telling, digests=np.append(self.digests, kept)[-_DIGESTS:]
+        )
+
+    def _dated(self, seconds: NDArray, labels: NDArray) -> "Calendar":
+        """After the rows that have a date."""
         tame = seconds.clip(*np.quantile(seconds, [0.1, 0.9], method="nearest"))  # of typos
         new = self._judged(rows_ahead(seconds, self.moments))
         new = replace(new, moments=self.moments.add(tame[:, None], np.ones(len(seconds))))
         labeled = ~np.isnan(labels[:, 0])
-        seen = self._observations(seconds[labeled], labels[labeled], new.moments)
-        sums = np.array([observed(part, *own) for part, own in zip(self.sums, seen, strict=True)])
-        telling = self.telling | list(map(tells_classes_apart, sums))
+        sums = self.sums.copy()
+        for at, own in enumerate(
+            self._observations(seconds[labeled], labels[labeled], new.moments)
+        ):
+            sums[at] = observed(sums[at], *own)
         last = ticks(tame.max(keepdims=True))
         if self.tracks_arrival and new.tracks_arrival:
             last = np.where(self._are_new(last), last, self.last_ticks)
-        last = last[0] % new._moduli
-        return replace(
-            new, sums=sums, last_ticks=last, telling=telling, digests=digests[-_DIGESTS:]
-        )
+        return replace(new, sums=sums, last_ticks=last[0] % new._moduli)
 
     def _observations(
         self, seconds: NDArray, labels: NDArray, moments: Moments

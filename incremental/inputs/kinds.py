@@ -50,6 +50,7 @@ _SERIAL_NAME = re.compile(
 )
 _DATE_NAME = re.compile(r"(?i:date|stamp|(^|[\W_])(time|epoch|ts|dt|at|day)\b)|[a-z](At|Time)$")
 _SAMPLE = 2000
+_SURELY_UNIX = 1e9  # September 2001
 _PLACEHOLDERS = {cells.veiled(text) for text in cells.PLACEHOLDERS}
 
 _CODE = re.compile(r"0\d+|\d{16,}")  # padded with zeros, or too long for a float
@@ -114,7 +115,7 @@ def kind_of_numbers(name: str, column: Callable[[], Column]) -> Kind:
     if is_serial:
         are_whole = all(cells.spelled(value).lstrip("-").isdecimal() for value in values)
         return Kind.CATEGORY if are_whole else Kind.NUMBER
-    dates = [value for value in values if math.isfinite(cells.coded_instant(value) or math.nan)]
+    dates = [v for v in values if math.isfinite(cells.coded_instant(v, _SURELY_UNIX) or math.nan)]
     return Kind.DATE if _mostly(dates, values) else Kind.NUMBER
 
 

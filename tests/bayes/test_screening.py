@@ -43,6 +43,16 @@ def test_one_9999_in_a_first_batch_is_a_gap(make, first):
     assert_allclose(coded, clean)
 
 
+@each(BINNED)
+def test_a_code_that_most_rows_have_is_no_change_of_units(make):
+    rng, model = np.random.default_rng(0), make()
+    for n_contacted in 10, 0, 2, 8:
+        labels, days = np.arange(100) < 10, np.full(100, 999.0)
+        days[:n_contacted] = rng.integers(1, 20, n_contacted)
+        model.partial_fit(np.column_stack([days, rng.normal(4 * labels)]), labels)
+    assert model.predict([[999, 0], [5, 4]]).tolist() == [False, True]
+
+
 def test_a_code_is_a_value_within_the_range_or_where_it_marks_a_class():
     prices = AdditiveNB().fit([[10], [400], [999], [1200], [1200], [10]], list("aabbba"))
     assert prices.predict([[999]]) == ["b"]

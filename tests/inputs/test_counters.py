@@ -48,7 +48,7 @@ def kinds(values, size=60, name="n"):
 def test_runs_by_hand():
     numbers = np.array([[3, 9, 3], [4, 7, 5], [8, 5, 4]], dtype=float)
     earlier = np.array([[2, 1.5, 31], [0, 0, 0], [2, 1.5, 31]])
-    runs, counting = followed(earlier, numbers, *np.zeros((2, 3), dtype=bool), True)
+    runs, counting = followed(earlier, numbers, *np.zeros((2, 3), dtype=bool), np.ones(3, bool))
     assert_allclose(runs, [[5, 18 / 5, 33], [3, 7, -2], [np.nan] * 3])
     assert counting.tolist() == [True, False, False]
 
@@ -82,6 +82,17 @@ def test_a_year_may_turn_within_a_batch():
 )
 def test_a_timely_name_alone_makes_no_counter(values):
     assert set(kinds(values, name="months_late")) == {"number"}
+
+
+def test_a_usual_value_under_a_timely_name_is_no_clock():
+    assert set(kinds(np.where(np.isin(ROWS, [7, 30, 200]), 5, 998), name="pdays")) == {"number"}
+
+
+def test_a_class_that_comes_last_may_have_later_days_of_its_own():
+    days, model = np.append(np.zeros(90), rng.integers(30, 180, 150)), AdditiveNB()
+    for at in np.split(ROWS, 4):
+        model.partial_fit({"days_past_due": days[at], "other": np.sin(at)}, days[at] > 0)
+    assert model.score({"days_past_due": days, "other": np.sin(ROWS)}, days > 0) == 1
 
 
 def test_a_cycle_is_a_number_from_its_second_round():

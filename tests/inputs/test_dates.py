@@ -48,8 +48,8 @@ def test_one_instant_in_many_forms(value):
 def test_features_by_hand():
     # Six in the morning is a quarter of a day, April a quarter of a year; weeks start on Thursday.
     features = date_features(np.array([as_instant("2010-04-01 06:00"), np.nan]))
-    assert_allclose(features[0], [1.025, 0, 1, 1, 0, 0, 1], atol=1e-3)
-    assert np.isnan(features[1]).all()
+    assert_allclose(features[0], [1.025, 0, 1, 1, 0, 0, 1, 1], atol=1e-3)
+    assert_allclose(features[1], [*[np.nan] * 7, 0])
 
 
 def test_the_analysis_of_variance_is_scipys():
@@ -68,6 +68,28 @@ def test_a_weekday_an_hour_and_a_date_of_birth_are_learned(make, rule, tmp_path)
         rows, later = rows.assign(one=1), later.assign(one=1)
     model = reloaded(make().fit(rows.astype({"when": str}), labels), tmp_path)
     assert model.score(later, truth) > 0.9
+
+
+@each(ALL)
+def test_whether_there_is_a_date_is_learned(make, tmp_path):
+    def complaints(seed):
+        rows, has_one = dated("hour", seed)[0], np.random.default_rng(seed + 9).random(200) < 0.3
+        return rows.assign(when=rows["when"].where(has_one), one=1), has_one
+
+    assert reloaded(make().fit(*complaints(0)), tmp_path).score(*complaints(1)) == 1
+
+
+def test_single_rows_too_show_that_a_gap_tells():
+    rows, model = dated("hour", 0)[0].iloc[:60], AdditiveNB()
+    rows = rows.assign(when=rows["when"].where(has_one := rows.index % 3 == 0))
+    for at in range(len(rows)):
+        model.partial_fit(rows.iloc[[at]], has_one[[at]])
+    assert model.score(rows, has_one) == 1
+
+
+def test_a_date_that_is_filled_only_from_some_day_on_is_not_learned():
+    assert staged(lambda days, rng: np.where(days < 60, np.nan, days), 180, 30) == {}
+    assert staged(lambda days, rng: np.where(days < 60, days, np.nan), 180, 30) == {}
 
 
 @pytest.mark.parametrize(("rule", "size"), [("weekday", 24), ("hour", 5)])
@@ -233,11 +255,20 @@ def test_numbers_are_dates_if_their_name_and_size_say_so(name, unit):
         refused(model, "pd.to_datetime", {name: [45123]}, [True])
 
 
+@pytest.mark.parametrize("unit", [1, 1000])
+def test_a_column_of_unix_times_may_reach_back_before_2001(unit):
+    model = AdditiveNB().fit(*dated("birth", 0))
+    as_number, as_text = ({"when": [value]} for value in (unit * 946_684_800, "2000-01-01"))
+    assert_allclose(model.predict_proba(as_number), model.predict_proba(as_text))
+
+
 def test_small_numbers_under_the_name_of_a_date_stay_numbers():
     assert AdditiveNB().fit({"time": [0, 1, 250]}, [0, 0, 1]).column_kinds_ == {"time": "number"}
 
 
-@pytest.mark.parametrize("never", ["9999-12-31", "1900-01-01", "0001-01-01", 19700101])
+@pytest.mark.parametrize(
+    "never", ["9999-12-31", "1900-01-01", "0001-01-01", 19700101, "0000-00-00 00:00:00"]
+)
 def test_what_stands_for_no_date_is_a_gap(never):
     model = AdditiveNB().fit(*dated("birth", 0))
     assert_allclose(model.predict_proba({"when": [never]}), model.predict_proba({"when": [None]}))

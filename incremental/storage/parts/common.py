@@ -96,7 +96,7 @@ def check_columns(schema: Schema, census: Census) -> None:
     places = [set(zip(s.number_columns, s.features, strict=True)) for s in (schema, due)]
     require(places[1] <= places[0] and (due.features >= 0).sum() == used.sum(), "the places")
     require(np.array_equal(due.coded_columns, coded), "the columns of categories")
-    require((schema.features[schema.places[Kind.DATE]] < 7).all(), "the dates' features")
+    require((schema.features[schema.places[Kind.DATE]] < 8).all(), "the dates' features")
     slots = np.isin(schema.kinds[numbers], [Kind.TEXT, Kind.SPARSE])
     require(slots[: schema.n_slots].all(), "the slots should come first")
     is_sparse = schema.kinds.tolist() == [Kind.SPARSE]
