@@ -78,6 +78,12 @@ def is_in_order(seconds: NDArray) -> bool:
     return bool(2 * len(seconds) >= _FEW and abs(steps.sum()) > 0.8 * np.abs(steps).sum())
 
 
+def starts_or_stops(filled: NDArray) -> bool:
+    """Whether a batch's filled cells lie to one end of it, as when a source begins to send them."""
+    sides = [np.flatnonzero(filled), np.flatnonzero(~filled)]
+    return all(map(len, sides)) and bool(abs(sides[0].mean() - sides[1].mean()) > len(filled) / 4)
+
+
 def is_scattered(seconds: NDArray) -> bool:
     """Dates of birth, say: no batch takes years to arrive and then comes shuffled."""
     return bool(len(seconds) >= _FEW and iqr(seconds) > 1.5 * YEAR and not is_in_order(seconds))
@@ -148,7 +154,8 @@ class Calendar:
             return self
         new = self._dated(seconds[filled], labels[filled]) if filled.any() else self
         sums = new.sums.copy()
-        sums[-1] = observed(sums[-1], filled[labeled].astype(int), labels[labeled])
+        if not starts_or_stops(filled):
+            sums[-1] = observed(sums[-1], filled[labeled].astype(int), labels[labeled])
         kept = np.array([digest] * int(filled.sum() >= _UNGUESSABLE), dtype=np.uint32)
         telling = self.telling | list(map(tells_classes_apart, sums))
         return replace(

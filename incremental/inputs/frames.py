@@ -188,9 +188,12 @@ def _named_rows(X: Any) -> Any:
 
 
 def _named_cells(row: Any) -> list[tuple[Any, Any]]:
-    """None of a tuple that has lost a name, as "unit price" becomes "_3" in `itertuples`."""
+    """None of a Series without names, or of a tuple that has lost one, as "unit price" becomes "_3"
+    in `itertuples`.
+    """
     if hasattr(row, "keys") and not isinstance(row, Mapping):
-        return [(name, row[name]) for name in list(row.keys())]
+        keys = list(row.keys())
+        return [] if keys == list(range(len(keys))) else [(key, row[key]) for key in keys]
     names = getattr(row, "_fields", ())
     is_whole = names and not any(name == f"_{at}" for at, name in enumerate(names))
     return list(zip(names, row, strict=True)) if is_whole else []

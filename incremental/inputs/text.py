@@ -4,6 +4,7 @@ Saved models depend on how a text becomes features.
 """
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -29,7 +30,7 @@ SHORT = 16
 
 _FAINT = 0.1
 _SAMPLE = 200
-_LISTED = str.maketrans(",;|", "   ")
+_TAGS, _AS_SPACES = re.compile(r"[\w ,;|-]+"), str.maketrans(",;|", "   ")
 _FIRST_IDEOGRAPH = "\u2e80"  # from here on, a character is a syllable or a word
 # Thai and Lao, Tibetan and Burmese, and Khmer, whose letters run on without spaces.
 _UNSPACED = ("\u0e00", "\u109f"), ("\u1780", "\u17ff")
@@ -96,8 +97,9 @@ def text_vectors(
 
 def mean_words(texts: Sequence[str]) -> float:
     """Of a sample of the texts, and of their beginnings. A list of tags may lack its spaces."""
-    sample = [text[:_SAMPLE].translate(_LISTED) for text in texts[:: 1 + len(texts) // _SAMPLE]]
-    return sum(map(_word_count, sample)) / max(len(sample), 1)
+    sample = [text[:_SAMPLE] for text in texts[:: 1 + len(texts) // _SAMPLE]]
+    spaced = (text.translate(_AS_SPACES) if _TAGS.fullmatch(text) else text for text in sample)
+    return sum(map(_word_count, spaced)) / max(len(sample), 1)
 
 
 def _word_count(text: str) -> float:

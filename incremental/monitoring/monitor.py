@@ -15,7 +15,7 @@ from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
 from incremental.monitoring import alarms
-from incremental.monitoring.bins import INNER, N_BINS, Bins, binned_columns
+from incremental.monitoring.bins import GAP, INNER, N_BINS, Bins, binned_columns
 from incremental.monitoring.repeats import Fingerprints
 
 WINDOW = 30
@@ -114,7 +114,7 @@ class Monitor:
         error, of_error = alarms.error_rise(window.errors, self.record, classes)
         strangers, of_strangers = alarms.stranger_rise(*window.totals[1:])
         of_bins, before = alarms.bin_rises(window.histograms, self.usual, self.bins)
-        of_bins[:, schema.places[Kind.DATE] - schema.n_slots] = 0  # time passes
+        of_bins[:GAP, schema.places[Kind.DATE] - schema.n_slots] = 0  # time passes
         rises = np.hstack([np.full((N_BINS, 2), [error, strangers]), of_bins])
         news = rises * (rises > self.changes * np.where(self.reported, WORSE, 1))
         raised = [*compress([of_error, of_strangers], news[0, :2])]
@@ -144,7 +144,7 @@ class Monitor:
     def _column_alarm(self, rises: NDArray, before: NDArray, schema: Schema) -> str:
         largest = rises.max(axis=0)
         order = np.argsort(-largest, kind="stable")[: np.count_nonzero(largest)]
-        name, *others = (schema.name(at) for at in binned_columns(schema)[order])
+        name, *others = dict.fromkeys(schema.name(at) for at in binned_columns(schema)[order])
         at = int(rises[:, order[0]].argmax()), int(order[0])
         said = (
             f"Column {name!r} has changed: the share of rows where it is "

@@ -154,8 +154,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
 
         `vote` is the class of the member's largest `output`, and `weight` its weight in the pool.
         `share` is its part of the support for the model's `prediction` over the next class.
-        `because` names the row's values or words that speak most for that prediction. A
-        DataFrame's rows keep their index.
+        `because` names the row's categories or words that speak most for that prediction, and
+        never a number. A DataFrame's rows keep their index.
         """
         state, answering = self._fitted(), self._answering(self._fitted())
         table = self._read(state, X)
@@ -170,6 +170,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         """The positions in X of the `n` rows whose labels should teach most, best first.
 
         They are rows that the model is unsure of or finds strange, and that are unlike each other.
+        `novelty` ranks a row among the latest labeled ones, so it flags fewer after these: label
+        random rows too if you rely on it.
         """
         check_count(n, "n")
         state = self._fitted()

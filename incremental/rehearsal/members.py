@@ -18,6 +18,8 @@ from incremental.rehearsal.memory import STUDENT_SHARE, Memory
 from incremental.rehearsal.pooling import maturity
 
 REASONS = 3
+LEAST_LEAD = np.log(1.5)
+"""A reason is this much likelier under the prediction. An idle column has a lead half the time."""
 
 
 def weights(memory: Memory, schema: Schema) -> tuple[list[str], NDArray[np.float64]]:
@@ -100,5 +102,5 @@ def _telling_categories(
 
 def _strongest(names: list[str], leads: NDArray) -> str:
     return ", ".join(
-        names[at] for at in np.argsort(-leads, kind="stable")[:REASONS] if leads[at] > 0
+        names[at] for at in np.argsort(-leads, kind="stable")[:REASONS] if leads[at] > LEAST_LEAD
     )

@@ -92,6 +92,27 @@ def test_a_date_that_is_filled_only_from_some_day_on_is_not_learned():
     assert staged(lambda days, rng: np.where(days < 60, days, np.nan), 180, 30) == {}
 
 
+@pytest.mark.parametrize("share", [1, 0.5])
+def test_nor_is_one_whose_filling_begins_within_a_batch(share):
+    rng, rows = np.random.default_rng(0), dated("hour", 0, 600)[0]
+    is_late = rows.index >= 300
+    rows["when"] = rows["when"].where(is_late & (rng.random(600) < share))
+    assert (
+        AdditiveNB().fit(rows, is_late + rng.integers(2, size=600))._state.schema.date_features
+        == {}
+    )
+
+
+def test_a_date_that_goes_blank_raises_one_alarm():
+    model = AdditiveNB()
+    for seed in range(3):
+        assert not model.partial_fit(*dated("hour", seed)).history_[-1].alarms
+    rows, labels = dated("hour", 3)
+    alarm = model.partial_fit(rows.assign(when=None), labels).history_[-1].alarms[-1]
+    assert alarm.startswith("Column 'when'")
+    assert alarm.endswith("empty has risen from 0% to 100%.")
+
+
 @pytest.mark.parametrize(("rule", "size"), [("weekday", 24), ("hour", 5)])
 def test_a_cycle_is_learned_from_batches_too_short_to_show_it(rule, size):
     when, model = pd.date_range("2023", periods=40 * size, freq="h"), AdditiveNB()

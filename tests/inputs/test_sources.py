@@ -56,10 +56,11 @@ def test_named_rows_that_lack_a_column_or_repeat_one_are_refused():
     refused(model, "each value of the X argument", [X] * len(y), y)
 
 
-def test_tuples_that_have_lost_a_name_go_by_position():
+def test_rows_that_lack_names_go_by_position():
     rows = X.rename(columns={"seeds": "number of seeds"})
     model = AdditiveNB().fit(rows, y)
-    assert_allclose(model.predict_proba(rows.itertuples(index=False)), model.predict_proba(rows))
+    for nameless in rows.itertuples(index=False), map(pd.Series, rows.to_numpy()):
+        assert_allclose(model.predict_proba(nameless), model.predict_proba(rows))
 
 
 @each(ALL)

@@ -77,6 +77,8 @@ def test_scripts_without_spaces_are_learned(first):
         ([f"2020-01-01 10:00:{i:02} UTC" for i in range(36)], False),
         (pd.Categorical(X.text), True),
         ([f"SHOP{i % 20} UK RETAIL" for i in range(36)], False),
+        ([f'{{"a":{i},"b":7,"c":3}}' for i in range(36)], False),
+        ([f"a{i}@x.org;b{i}@x.org;c{i}@x.org" for i in range(36)], False),
         ([None, *X.text[1:]], True),
         *((X.text.str.replace(" ", comma), True) for comma in ",;|"),
     ],

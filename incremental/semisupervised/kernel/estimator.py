@@ -76,6 +76,8 @@ class KernelClassifier(NoveltyMixin[Kept], EditableClassifier[Kept]):
         """The positions in X of the `n` rows whose labels should teach most, best first.
 
         They are rows that the model is unsure of and that are unlike each other.
+        `novelty` ranks a row among the labeled ones, so it flags fewer after these: label random
+        rows too if you rely on it.
         """
         check_count(n, "n")
         state = self._fitted()
