@@ -12,10 +12,11 @@ from numpy.typing import NDArray
 from incremental.inputs import cells
 from incremental.inputs.arrays import rearranged
 from incremental.inputs.counters import followed
-from incremental.inputs.dates import LABEL_BITS, Calendar
+from incremental.inputs.dates import LABEL_BITS, Calendar, starts_or_stops
 from incremental.inputs.frames import NUMBER_KINDS, Column
 from incremental.inputs.kinds import (
     BIRTH_NAME,
+    MANY,
     SENTENCE,
     TIMELY_NAME,
     TRIAL,
@@ -104,6 +105,7 @@ class Survey:
         """The schema and census after the batch; and any move that the inputs must make first."""
         old, rules = self.schema, self.rules
         self._decide_by_values()
+        self._put_off_late_starts(labels)
         arrivals = self._decide_by_repeats()
         runs = self._decide_by_order(~is_new[labels] | (labels < 0))
         calendars = self._calendars(labels, classes)
@@ -165,6 +167,20 @@ class Survey:
         decided = self.schema.undecided & (kinds == Kind.NUMBER)
         for position in np.flatnonzero(decided).tolist() if self.schema.names else ():
             kinds[position] = self._kind_by_name(position)
+
+    def _put_off_late_starts(self, labels: NDArray) -> None:
+        """A column whose first values begin partway through a later batch waits for the next.
+
+        Or else its gaps would pass for a mark of the classes that had ended by then.
+        """
+        undecided = self.schema.undecided
+        if undecided.all() or not self.rules.movable:
+            return
+        for position in np.flatnonzero(undecided & (self.kinds != Kind.EMPTY)).tolist():
+            filled = self.rows.filled(position)
+            before, after = np.split(labels, [filled.argmax()])
+            if len(before) >= MANY and starts_or_stops(filled) and np.isin(after, before).any():
+                self.kinds[position] = Kind.EMPTY
 
     def _kind_by_name(self, position: int) -> Kind:
         return kind_of_numbers(str(self.schema.name(position)), partial(self.rows.column, position))

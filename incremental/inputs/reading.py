@@ -77,6 +77,12 @@ class Reader:
             self._columns[position] = self.frame.column(position, name, known)
         return self._columns[position]
 
+    def filled(self, position: int) -> NDArray[np.bool_]:
+        """(n,) The cells of a column that are no gaps."""
+        if self.frame.dtypes[position].kind in NUMBER_KINDS:
+            return ~np.isnan(self.numbers(np.array([position]))[:, 0])
+        return self.column(position).places >= 0
+
     def parsed(self, position: int, kind: Kind) -> NDArray[np.float64]:
         """(n,) A column of numbers, dates or durations."""
         column = self.column(position)

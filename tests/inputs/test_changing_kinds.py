@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from incremental import AdditiveNB
+from incremental import AdditiveNB, SFLClassifier
 from tests.estimators import refused
 
 RNG = np.random.default_rng(0)
@@ -56,3 +56,27 @@ def test_one_batch_of_error_messages_passes_but_sentences_that_go_on_are_text():
 def test_a_name_still_counts_after_a_meager_first_batch(name, first, later, kind):
     later = [later + 100 * n * (kind == "identifier") for n in range(3)]
     assert taught(name, first, *later).column_kinds_[name] == kind
+
+
+@pytest.mark.parametrize("values", [np.linspace(0, 1, 7), list("abc")], ids=["numbers", "words"])
+def test_a_column_that_begins_within_a_batch_is_no_mark_of_a_class_that_had_ended(values):
+    rng = np.random.default_rng(0)
+
+    def batch(classes, filled):
+        labels = rng.choice(classes, 200)
+        late = pd.Series(rng.choice(values, 200)).where(np.full(200, filled))
+        return pd.DataFrame({"x": rng.normal(labels, 0.4), "late": late}), pd.Series(labels)
+
+    model = SFLClassifier(random_state=0).fit(*batch([0, 1, 2], False))
+    model.partial_fit(
+        *map(pd.concat, zip(batch([0, 1, 2], False), batch([1, 2], True), strict=True))
+    )
+    assert model.column_kinds_["late"] == "empty"
+    assert model.partial_fit(*batch([1, 2], True)).column_kinds_["late"] != "empty"
+    assert model.score(*batch([0], True)) > 0.8
+
+
+def test_a_column_that_only_the_last_class_fills_is_learned_at_once():
+    model = AdditiveNB().fit({"x": [0, 1], "refund": [None, None]}, [0, 1])
+    model.partial_fit({"x": [0] * 60, "refund": [None] * 30 + [5] * 30}, [0] * 30 + [1] * 30)
+    assert model.column_kinds_["refund"] == "number"

@@ -84,6 +84,13 @@ def test_explain_names_values_and_words():
     assert because["sketch"] == "lane=north"
 
 
+def test_explain_names_no_idle_category():
+    y, coins = np.arange(600) % 2, np.random.default_rng(0).choice(["heads", "tails"], 600)
+    X = pd.DataFrame({"coin": coins, "lane": np.array(["north", "south"])[y]})
+    because = learned((X, y)).explain(X).xs("sketch", level="member")["because"]
+    assert set(because) == {"lane=north", "lane=south"}
+
+
 def test_explain_names_a_value_that_has_no_code(model):
     X = purchases()[0]
     assert model.explain(X).xs("values of shop", level="member")["because"].equals(X["shop"])
