@@ -130,7 +130,7 @@ def as_duration(value: Any) -> float | None:
     return value.total_seconds() if isinstance(value, datetime.timedelta) else None
 
 
-def in_minutes(values: list[Any]) -> Any:
+def in_minutes(values: list[Any]) -> str | None:
     """One that may be minutes and seconds, as 45:30 is beside 1:02:10; or None."""
     clocks = [m for value in values if isinstance(value, str) and (m := _CLOCK.fullmatch(value))]
     short = (m[0] for m in clocks if not m[3] and int(m[1]) > 24)

@@ -168,10 +168,9 @@ class Calendar:
         new = self._judged(rows_ahead(seconds, self.moments))
         new = replace(new, moments=self.moments.add(tame[:, None], np.ones(len(seconds))))
         labeled = ~np.isnan(labels[:, 0])
+        seen = self._observations(seconds[labeled], labels[labeled], new.moments)
         sums = self.sums.copy()
-        for at, own in enumerate(
-            self._observations(seconds[labeled], labels[labeled], new.moments)
-        ):
+        for at, own in enumerate(seen):
             sums[at] = observed(sums[at], *own)
         last = ticks(tame.max(keepdims=True))
         if self.tracks_arrival and new.tracks_arrival:
@@ -181,7 +180,7 @@ class Calendar:
     def _observations(
         self, seconds: NDArray, labels: NDArray, moments: Moments
     ) -> Iterator[tuple[NDArray, NDArray]]:
-        """For each part, the bins and values that a batch adds to its analysis."""
+        """For each part but the last, the bins and values that a batch adds to its analysis."""
         deviations = ratio(seconds - moments.mean, moments.spread)
         yield np.clip(2 * deviations + 6, 0, 11).astype(int), labels
         # The rows of one day are one observation of its weekday: they may well be one batch.

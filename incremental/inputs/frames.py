@@ -188,9 +188,7 @@ def _named_rows(X: Any) -> Any:
 
 
 def _named_cells(row: Any) -> list[tuple[Any, Any]]:
-    """None of a Series without names, or of a tuple that has lost one, as "unit price" becomes "_3"
-    in `itertuples`.
-    """
+    """Empty for a nameless Series, and where `itertuples` has turned "unit price" into "_3"."""
     if hasattr(row, "keys") and not isinstance(row, Mapping):
         keys = list(row.keys())
         return [] if keys == list(range(len(keys))) else [(key, row[key]) for key in keys]
