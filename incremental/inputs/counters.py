@@ -36,10 +36,10 @@ def followed(
     sides = np.sign(numbers - np.where(n_earlier > 0, mean, np.nan))
     steps = np.sign(np.diff(numbers, axis=0)) if len(numbers) > 1 else sides
     up, down, level = (np.count_nonzero(steps == step, axis=0) for step in (1, -1, 0))
-    moving, has_moved = up + down >= _MOVING * (up + down + level), np.abs(numbers - mean) > 0
+    moving, has_moved = up + down >= _MOVING * (up + down + level), np.abs(sides) > 0
     # A new class may well have values of its own, and a clock has no usual value to return to.
-    is_a_step = np.where(n_earlier > 0, has_moved[of_known_class].any(axis=0), moving | (down == 0))
-    by_batch &= is_a_step | ~has_moved.any(axis=0)
+    moves_known_rows = has_moved[of_known_class].any(axis=0) | ~has_moved.any(axis=0)
+    by_batch &= np.where(n_earlier > 0, moves_known_rows, moving | (down == 0))
     is_flag = shared & np.isin(least, (0, 1))  # it may tell two sources apart
     leaps = np.nansum(sides, axis=0) * (by_batch & (n > 1) & ~is_flag)
     rises = np.where(counting, rises, rises + up - down + leaps)

@@ -180,21 +180,24 @@ def _as_common_type(X: Any) -> Any:
 
 def _named_rows(X: Any) -> Any:
     """Named tuples, a database's rows and Series are matched by name, as a frame's rows are."""
-    if not (isinstance(X, list | tuple) and X and all(map(_named_cells, X))):
+    if not (isinstance(X, list | tuple) and X and all(map(_row_names, X))):
         return X
-    rows = (zip(*cells, strict=True) for cells in map(_named_cells, X))
-    records = [dict(zip(read_names(names), values, strict=True)) for names, values in rows]
-    return pd.DataFrame(records, dtype=object)
+    return pd.DataFrame([_as_record(row) for row in X], dtype=object)
 
 
-def _named_cells(row: Any) -> list[tuple[Any, Any]]:
+def _row_names(row: Any) -> list[Any]:
     """Empty for a nameless Series, and where `itertuples` has turned "unit price" into "_3"."""
     if hasattr(row, "keys") and not isinstance(row, Mapping):
         keys = list(row.keys())
-        return [] if keys == list(range(len(keys))) else [(key, row[key]) for key in keys]
-    names = getattr(row, "_fields", ())
-    is_whole = names and not any(name == f"_{at}" for at, name in enumerate(names))
-    return list(zip(names, row, strict=True)) if is_whole else []
+        return [] if keys == list(range(len(keys))) else keys
+    names = list(getattr(row, "_fields", ()))
+    return [] if any(name == f"_{at}" for at, name in enumerate(names)) else names
+
+
+def _as_record(row: Any) -> dict[str | int, Any]:
+    names = _row_names(row)
+    values = [row[name] for name in names] if hasattr(row, "keys") else row
+    return dict(zip(read_names(names), values, strict=True))
 
 
 def _series(values: Any) -> pd.Series:
