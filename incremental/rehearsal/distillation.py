@@ -21,7 +21,7 @@ EPOCH_STEPS, LEAST_EPOCHS = 60, 4
 DOUBTED_ROWS = 30
 """On a class of this many rows, a network's answer and a drawn row's own class count alike."""
 
-_DRAWS, _MOST_VALUES = (512, 2**15), 2**22
+_DRAWS, _MOST_VALUES = (512, 2**15), 2**23
 
 
 class Answers(NamedTuple):

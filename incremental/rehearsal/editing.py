@@ -28,7 +28,7 @@ from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.learning import Settings, room_of, taken_bytes
 from incremental.rehearsal.network import Network
 from incremental.rehearsal.novelty import Reference
-from incremental.rehearsal.recalibration import recalibrated
+from incremental.rehearsal.recalibration import recalibrated, reclassed
 from incremental.rehearsal.relevance import sketch_moments, sketch_relevance
 from incremental.rehearsal.sketch import Clusters, Sketch, joined, regrouped
 from incremental.rehearsal.training import draw_rows
@@ -42,7 +42,7 @@ def take_classes(learner: Learner, source: NDArray) -> Learner:
     places = np.full(learner.sketch.n_classes, -1)
     places[source[source >= 0]] = np.flatnonzero(source >= 0)
     taken = _with_classes(learner, source, places)
-    return recalibrated(learner, taken, places) if (places < 0).any() else taken
+    return reclassed(learner, taken, places) if (places < 0).any() else taken
 
 
 def join_classes(
@@ -56,7 +56,7 @@ def join_classes(
     weights = learner.sketch.class_weights
     vectors, chances = drawn_answers(learner, weights / summed_by(weights, groups)[groups], rng)
     answers = Answers(vectors, summed_by(chances, groups, axis=1))
-    return recalibrated(learner, distilled(both, answers, settings.max_epochs, rng), groups)
+    return reclassed(learner, distilled(both, answers, settings.max_epochs, rng), groups)
 
 
 def laid_out(

@@ -42,13 +42,23 @@ def _caught_up(
     return reference.moved(*map(learner.strangeness, (now._replace(logs=logs).among(classes), now)))
 
 
-def recalibrated(old: Learner, new: Learner, places: NDArray | None = None) -> Learner:
-    """The learner that an edit has made, with a reference to suit. Class k became `places[k]`."""
-    places = np.arange(old.sketch.n_classes) if places is None else places
-    reference = old.reference[places[old.reference.classes] >= 0]
-    if len(reference):
-        sides = (old, reference.classes), (new, places[reference.classes])
-        reference = reference.moved(*(own.strangeness(_stand_ins(own, k)) for own, k in sides))
+def recalibrated(old: Learner, new: Learner) -> Learner:
+    """The learner that an edit has made, with a reference to suit. Each draws its own rows."""
+    if len(reference := old.reference):
+        sides = (own.strangeness(_stand_ins(own, reference.classes)) for own in (old, new))
+        reference = reference.moved(*sides)
+    return replace(new, reference=reference)
+
+
+def reclassed(old: Learner, new: Learner, places: NDArray) -> Learner:
+    """The same, where class k became `places[k]`, or went if that is -1.
+
+    Both score the old one's draws. A joined class is coarser, and its own would hide that.
+    """
+    if len(reference := old.reference[places[old.reference.classes] >= 0]):
+        drawn = _stand_ins(old, reference.classes)
+        again = new.of_vectors(drawn.vectors)
+        reference = reference.moved(old.strangeness(drawn), new.strangeness(again))
     return replace(new, reference=reference.regrouped(places))
 
 

@@ -197,3 +197,10 @@ def test_the_commonest_of_a_few_distinct_rows_is_no_stranger(make):
         for rows in np.split(np.arange(len(y)), 5):
             report = model.partial_fit(np.where(flags[rows], "yes", "no"), y[rows]).history_[-1]
             assert (report.stranger_share or 0) < 0.25
+
+
+def test_novelty_stays_calibrated_when_many_wide_classes_join():
+    X, y = make_blobs(4000, 100, centers=40, cluster_std=6, random_state=0)
+    model = SFLClassifier(max_epochs=1, random_state=0).fit(X[:3000], y[:3000])
+    novelty = model.relabel({k: k % 2 for k in range(2, 40)}).novelty(X[3000:])
+    assert np.mean(novelty > 0.95) < 0.1
