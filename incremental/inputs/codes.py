@@ -1,6 +1,5 @@
 """The numbers that files put for "missing", and how they differ from a fixed amount."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -10,41 +9,57 @@ from numpy.typing import NDArray
 
 from incremental.inputs.table import Table
 
-_NINES = [10.0**digits - last for digits in range(3, 13) for last in (1, 0.1)]
-_LIMITS = [2.0**bits - last for bits in (15, 16, 31, 32) for last in (0, 1)]
-_LARGE = [*_NINES, *_LIMITS, *(float(10**digits) for digits in range(5, 39))]
-CODES = np.array([-99, -99.9, *_LARGE, *np.negative(_LARGE)])
-"""Known at first sight: runs of nines, large powers of ten, and the integer types' ends."""
+FAR = 3
+"""A value this many ranges beyond the others is not of their kind."""
 
-_SURVEY_CODE = re.compile(r"9*[6-9]|7+|8+")
+_NINES = [10.0**digits - last for digits in range(3, 13) for last in (0.1, 1, 2, 3, 4)]
+_ANSWERS = [float(digit * n) for digit in "78" for n in range(3, 9)]
+_LIMITS = [2.0**bits - last for bits in (15, 16, 31, 32) for last in (0, 1)] + [3.4028235e38]
+_LARGE = [*_NINES, *_ANSWERS, *_LIMITS, *(10.0**digits for digits in range(5, 39))]
+_USUAL = np.array([-77, -88, -97, -98, -99, -99.9, *_LARGE, *np.negative(_LARGE)], np.float32)
+_RARER = np.array([6, 7, 8, 9, 77, 88, 96, 97, 98, 99, 9.9, 9.99, 99.9, 99.99, 999.99, 9999.99])
 
 
 def is_usual_code(numbers: NDArray) -> NDArray[np.bool_]:
-    found = (numbers <= -99) | (numbers >= 999)
+    """Known at first sight: nines, a survey's 777 or 998, large powers of ten, and the ends of the
+    number types. They are compared in single precision, in which many files hold them.
+    """
+    found = (numbers < -76) | (numbers > 776)
     if found.any():
-        found[found] = np.isin(numbers[found], CODES)
+        with np.errstate(over="ignore"):
+            found[found] = np.isin(numbers[found].astype(np.float32), _USUAL)
     return found
 
 
-def may_be_code(value: float) -> bool:
-    """Whether anyone would write it for "missing". −1, 0, 888 and 997 may be; 1200 is a price."""
-    digits = f"{value:.15g}".replace(".", "")
-    return value <= 0 or value in CODES or bool(_SURVEY_CODE.fullmatch(digits))
+def has_code(numbers: NDArray, codes: NDArray) -> NDArray[np.bool_]:
+    """(n, p) The cells that hold their column's code, or a usual one near it, as 997 is to 999.
+
+    A code of NaN is none. A number may have been scaled and scaled back.
+    """
+    if np.isnan(codes).all():
+        return np.zeros(numbers.shape, dtype=bool)
+    offsets, sizes = np.abs(numbers - codes), np.abs(codes)
+    return np.asarray((offsets <= 1e-9 * sizes) | (offsets < sizes / 3) & is_usual_code(numbers))
 
 
-def marks_a_class(has_code: NDArray, labels: NDArray) -> NDArray[np.bool_]:
+def may_be_code(values: NDArray) -> NDArray[np.bool_]:
+    """Whether anyone would write it for "missing". −1, 0, 88 and 999 may be; 1200 is a price."""
+    return np.asarray((values <= 0) | is_usual_code(values) | np.isin(values.round(3), _RARER))
+
+
+def marks_a_class(has_value: NDArray, labels: NDArray) -> NDArray[np.bool_]:
     """(p,) Whether a value (n, p) is that of whole classes, as a fixed fee may be. It is no gap.
 
     With all classes counting alike, nine in ten of its rows are then in classes of which nine in
     ten rows have it. And some class mostly lacks it.
     """
-    shares = pd.DataFrame(has_code).groupby(labels).mean().to_numpy()
+    shares = pd.DataFrame(has_value).groupby(labels).mean().to_numpy()
     is_theirs = (shares * (shares >= 0.9)).sum(axis=0) > 0.9 * shares.sum(axis=0)
-    return np.asarray(is_theirs & (shares < 0.5).any(axis=0) & (has_code.sum(axis=0) > 2))
+    return np.asarray(is_theirs & (shares < 0.5).any(axis=0) & (has_value.sum(axis=0) > 2))
 
 
 def without_far_codes(table: Table, ranges: Callable[[], NDArray]) -> Table:
-    """With a gap for each of the `CODES` that lies far outside its column's range.
+    """With a gap for each usual code that lies far outside its column's range.
 
     `ranges` gives the two ends (2, p), and is called only if there is a code.
     """

@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import ratio, rearranged
-from incremental.inputs.codes import marks_a_class, may_be_code
+from incremental.inputs.codes import FAR, has_code, marks_a_class, may_be_code
 from incremental.inputs.frozen import Frozen
 from incremental.rehearsal.grouping import LEAST_ROWS
 
@@ -21,8 +21,6 @@ SHORTEST, BEND, LONGEST = 0.3, 3.0, 6.0
 """Of a step between knots, in usual steps. Beyond `BEND` it grows as a logarithm."""
 VOID = 40
 """A column's gaps of this many usual ones, as among rows in other units, share one longest step."""
-FAR = 3
-"""A value this many ranges beyond the others is not of their kind."""
 ROUNDING = 0.02
 """Of a cluster's mean, in half precision and after changes of scale."""
 
@@ -84,7 +82,7 @@ class Scales(Frozen):
 
     def gaps(self, numbers: NDArray) -> NDArray[np.bool_]:
         """(n, p) With the codes for one."""
-        return np.asarray(np.isnan(numbers) | (numbers == self.codes))
+        return np.asarray(np.isnan(numbers) | has_code(numbers, self.codes))
 
     def scaled(self, numbers: NDArray) -> NDArray[np.float64]:
         """(n, p) A gap is NaN."""
@@ -121,13 +119,13 @@ class Scales(Frozen):
     def fitted(self, numbers: NDArray, weights: NDArray, labels: NDArray | None = None) -> "Scales":
         """To a sample of all rows so far. A column that it shows no spread of keeps its scale."""
         numbers = self._recognized(numbers)
-        knots, ties = _quantiles(np.where(numbers == self.codes, np.nan, numbers), weights)
+        knots, ties = _quantiles(np.where(self.gaps(numbers), np.nan, numbers), weights)
         found = _codes(knots, ties)
         if labels is not None and not np.isnan(found).all():
-            found[marks_a_class(numbers == found, labels)] = np.nan
+            found[marks_a_class(has_code(numbers, found), labels)] = np.nan
         codes = np.where(np.isnan(self.codes), found, self.codes)
         if not np.array_equal(codes, self.codes, equal_nan=True):
-            knots, ties = _quantiles(np.where(numbers == codes, np.nan, numbers), weights)
+            knots, ties = _quantiles(np.where(has_code(numbers, codes), np.nan, numbers), weights)
         stays = (self.is_set & ~(knots[:, -1] > knots[:, 0]))[:, None]
         knots = np.where(ties, knots, _rounded(knots))
         return Scales(np.where(stays, self.knots, knots), np.where(stays, self.ties, ties), codes)
@@ -175,12 +173,12 @@ def _codes(knots: NDArray, ties: NDArray) -> NDArray[np.float64]:
     """
     codes, is_sparse = np.full(len(knots), np.nan), knots[:, len(SHARES) // 2] == 0
     for end in -1, 0:
-        rest = np.where(knots == knots[:, [end]], np.nan, knots)
+        rest = np.where(has_code(knots, knots[:, [end]]), np.nan, knots)
         low, high = np.fmin.reduce(rest, axis=1), np.fmax.reduce(rest, axis=1)
         beyond = np.maximum(low - knots[:, end], knots[:, end] - high)
         has_range = (high > low) & (np.isfinite(rest).sum(axis=1) >= _KNOTS_FOR_A_RANGE)
-        is_code = ties[:, end] & has_range & (beyond > FAR * (high - low))
-        is_code[is_code] = list(map(may_be_code, knots[is_code, end]))
+        is_far = has_range & (beyond > FAR * (high - low))
+        is_code = ties[:, end] & is_far & may_be_code(knots[:, end])
         codes[is_code] = knots[is_code, end]
     return np.where(is_sparse & (codes == 0), np.nan, codes)
 

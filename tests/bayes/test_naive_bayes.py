@@ -7,13 +7,13 @@ from numpy.testing import assert_allclose
 from sklearn.naive_bayes import CategoricalNB
 
 from incremental import AdditiveNB
-from incremental.inputs.codes import CODES
+from incremental.inputs.codes import is_usual_code
 from incremental.sfl import bayes_posterior, naive_posterior, value_likelihood
 
 rows = st.lists(
     st.tuples(
         # Whether a code for "missing" is one depends on the values that came before it.
-        st.none() | st.floats(-1e9, 1e9).filter(lambda size: size not in CODES),
+        st.none() | st.floats(-1e9, 1e9).filter(lambda size: not is_usual_code(np.array([size]))),
         st.sampled_from([None, "red", "green", "blue"]),
         st.sampled_from("abc"),
     ),

@@ -28,9 +28,12 @@ def probabilities(model, table, batches=BATCHES):
 
 
 @each(BINNED)
-@pytest.mark.parametrize("code", [-999, 9999, -32768, 1e6])
+@pytest.mark.parametrize(
+    "code", [-999, 9999, -32768, 1e6, np.float32(-99.9), -3.4028235e38, (777, 998)]
+)
 def test_a_standing_code_is_a_gap(make, code):
-    holes = np.random.default_rng(0).random(X.shape) < 0.1
+    rng = np.random.default_rng(0)
+    holes, code = rng.random(X.shape) < 0.1, rng.choice(np.ravel(code), X.shape)
     coded, clean = (probabilities(make(), np.where(holes, value, X)) for value in (code, np.nan))
     assert_allclose(coded, clean)
 

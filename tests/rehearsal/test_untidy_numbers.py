@@ -118,6 +118,13 @@ def test_a_far_tie_is_a_code_only_if_it_looks_like_one(value, is_code):
     assert (Scales.unset(1).fitted(heights, np.ones(1000)).codes.item() == value) == is_code
 
 
+def test_a_survey_may_have_several_codes_in_one_column():
+    rng = np.random.default_rng(0)
+    is_gap = rng.random((1000, 1)) < 0.2
+    ages = np.where(is_gap, rng.choice([777, 999], (1000, 1)), rng.uniform(18, 90, (1000, 1)))
+    np.testing.assert_array_equal(Scales.unset(1).fitted(ages, np.ones(1000)).gaps(ages), is_gap)
+
+
 @pytest.mark.parametrize("fee", [1200, 999, -1200])
 @pytest.mark.parametrize("way", ["in turn", "merged"])
 def test_a_fixed_amount_that_marks_a_class_is_no_gap(fee, way):

@@ -66,7 +66,7 @@ def test_a_few_rows_wait_until_a_revision_is_worth_its_cost():
 
 @pytest.mark.parametrize("make", [SemiSupervisedSVC, SemiSupervisedSVC.drifting])
 def test_explain_foretells_the_next_batch_and_changes_nothing(make):
-    model, X = make(random_state=0).fit(*blobs(120)), np.vstack([blobs(80, 1)[0], [[1e6, 1e6]]])
+    model, X = make(random_state=0).fit(*blobs(120)), np.vstack([blobs(80, 1)[0], [[2e6, 2e6]]])
     before = pickle.dumps(model)
     told = model.explain(X)
     assert pickle.dumps(model) == before

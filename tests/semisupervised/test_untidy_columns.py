@@ -30,22 +30,25 @@ def test_missing_codes_by_hand():
     columns = {
         -999: np.where(odd, -999, 1000 * ramp),  # near, but the one negative value
         9999: np.where(ramp == 0, 9999, ramp),
-        -888: np.where(odd, -888, ramp),
+        -500: np.where(odd, -500, ramp),
     }
     ordinary = [
         np.where(odd, 999, 30 * ramp),  # the top of a range
         np.where(odd, 0, 5000 + ramp),  # an amount of nothing
         np.where(odd, -1, 0),  # a flag
         np.where(odd, ramp, 999),  # the usual value
+        np.where(odd, 1200, ramp),  # a price
+        np.where(ramp < 2, 6, odd),  # a count that is seldom high
     ]
     found = missing_codes(np.column_stack([*columns.values(), *ordinary]))
-    np.testing.assert_array_equal(found, [*columns, *[np.nan] * 4])
+    np.testing.assert_array_equal(found, [*columns, *[np.nan] * 6])
 
 
 @each(SVMS)
-@pytest.mark.parametrize("code", [-999, 99999])
+@pytest.mark.parametrize("code", [-999, 99999, -99.9, 65535, 99, (997, 998, 999)])
 def test_a_code_for_missing_is_a_gap(make, code, tmp_path):
-    gaps = np.random.default_rng(0).random(X.shape) < 0.1
+    rng = np.random.default_rng(0)
+    gaps, code = rng.random(X.shape) < 0.1, rng.choice(np.ravel(code), X.shape)
     blank, coded = np.where(gaps, np.nan, X), np.where(gaps, code, X)
     found = reloaded(taught(make(), coded), tmp_path).predict_proba(coded[TEST])
     assert found == pytest.approx(taught(make(), blank).predict_proba(blank[TEST]))

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from incremental.inputs.arrays import medians, rearranged
+from incremental.inputs.codes import has_code
 from incremental.inputs.table import Table
-from incremental.semisupervised.kernel.gaps import is_code
 from incremental.semisupervised.kernel.kernels import squared_lengths, unit_length
 from incremental.semisupervised.kernel.rows import Vectors
 
@@ -110,7 +110,7 @@ class Scaler:
         """With NaN in place of the codes for a gap."""
         if np.isnan(self.missing).all():
             return numbers
-        return np.where(is_code(numbers, self.missing), np.nan, numbers)
+        return np.where(has_code(numbers, self.missing), np.nan, numbers)
 
     def fitted(self, numbers: np.ndarray, n_rows: int) -> "Scaler":
         """With the scales of this sample of `n_rows` rows, in each column where it has one."""

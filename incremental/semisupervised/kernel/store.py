@@ -10,12 +10,12 @@ import numpy as np
 
 from incremental.inputs.arrays import rearranged
 from incremental.inputs.batch import CheckedBatch
-from incremental.inputs.codes import marks_a_class
+from incremental.inputs.codes import has_code, marks_a_class
 from incremental.inputs.frozen import Frozen
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import Table
-from incremental.semisupervised.kernel.gaps import is_code, missing_codes
+from incremental.semisupervised.kernel.gaps import missing_codes
 from incremental.semisupervised.kernel.lending import lent_values, slopes_within_classes
 from incremental.semisupervised.kernel.machine import among
 from incremental.semisupervised.kernel.rows import HeldRows, Vectors, latest_sample
@@ -197,7 +197,7 @@ class RowStore(Frozen):
             held, labeled = self.rows[self.rows.anchors], labels != UNLABELED
             values = np.vstack([self.scaler.numbers(held.vectors), numbers[labeled]])
             labels = np.append(held.labels, labels[labeled])
-            found[marks_a_class(is_code(values, found), labels)] = np.nan
+            found[marks_a_class(has_code(values, found), labels)] = np.nan
         return np.where(np.isnan(found), known, found)
 
     def _with_codes_for(self, batch: CheckedBatch) -> tuple["RowStore", bool]:
