@@ -35,7 +35,8 @@ class AdditiveNB(EditableClassifier[Counts]):
 
     Batch by batch, in any order, it learns the same model as from all rows at once. A gap is
     left out of the counts and of the product, and so is a code such as −999 far outside its
-    column's range. A batch in other units is refused.
+    column's range. A stray value, far beyond all others, counts in the outermost bin. A batch
+    in other units is refused.
 
     Parameters
     ----------

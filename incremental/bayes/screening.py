@@ -1,7 +1,8 @@
 """Keeping wild numbers out of learners whose bins and scales can never narrow again.
 
 One −999, or one batch in other units, would squeeze all other values into a single bin for good.
-So a code for a missing value is read as a gap, and a batch in other units is refused.
+So a code for a missing value is read as a gap, a batch in other units is refused, and a stray
+value is pulled in.
 """
 
 from dataclasses import replace
@@ -12,6 +13,7 @@ from numpy.typing import NDArray
 from incremental.bayes.bins import FixedBins, Grid
 from incremental.bayes.counts import Counts
 from incremental.core.merging import other_units
+from incremental.inputs.arrays import medians
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.codes import is_usual_code, marks_a_class, without_far_codes
 from incremental.inputs.frames import some
@@ -22,11 +24,13 @@ from incremental.inputs.table import Table
 FAR = 30
 """Values this many times beyond all earlier ones, or below the usual ones, are in other units."""
 ENOUGH = 10
-"""The fewest values, earlier and now, that units are judged by."""
+"""The fewest values, earlier and now, that units are judged by. A stray takes twice as many."""
+FAR_ALONE = 300
+"""For a row's only far cell. A long tail, as in page-blocks, has true leaps of over 100."""
 
 
 def screened(batch: CheckedBatch, counts: Counts) -> CheckedBatch:
-    """The batch with gaps for its codes. It is refused if its units are not those of `counts`."""
+    """The batch without codes and strays. It is refused if its units are not those of `counts`."""
     grid, numbers = counts.bins, batch.table.numbers
     if not isinstance(grid, Grid):
         return batch
@@ -43,7 +47,33 @@ def screened(batch: CheckedBatch, counts: Counts) -> CheckedBatch:
             "earlier batches, as if in other units, and this method could not recover from that. "
             "Convert this batch; or, if the earlier ones were wrong, start again with fit."
         )
+    numbers = batch.table.numbers
+    if (strays := _strays(batch, grid, counts.in_bins)).any():
+        grid = grid.covering(np.where(strays, np.nan, numbers))
+        numbers = np.where(strays, numbers.clip(grid.low, grid.high), numbers)
+        batch = replace(batch, table=replace(batch.table, numbers=numbers))
     return batch
+
+
+def _strays(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArray[np.bool_]:
+    """(n, p) Cells `FAR` beyond all others, as seen from their column's middle.
+
+    Where they are over a quarter of some class's values, they are taken to be true.
+    """
+    numbers, by_bin = batch.table.numbers, in_bins.sum(axis=0)
+    middle = np.where(np.isnan(grid.low), medians(numbers), (grid.low + grid.high) / 2)
+    offsets, reach = np.abs(numbers - middle), np.nan_to_num(grid.high - middle)
+    ordered = np.maximum(np.sort(np.vstack([reach, offsets]), axis=0), reach)
+    # Values that all agree, as a count's zeros do, show no range.
+    n_inside = by_bin.sum(axis=1) - by_bin.max(axis=1) + np.cumsum(ordered > 0, axis=0)
+    is_void = (ordered[1:] > FAR * ordered[:-1]) & (n_inside[:-1] >= 2 * ENOUGH)
+    bounds = np.min(ordered[:-1], axis=0, where=is_void, initial=np.inf)
+    far = offsets > bounds
+    far &= (far.sum(axis=1, keepdims=True) > 1) | (offsets > FAR_ALONE * bounds)
+    if far.any():
+        by_class = batch.labels == np.arange(len(in_bins))[:, None]
+        far &= (by_class @ (4.0 * far - ~np.isnan(numbers)) <= in_bins.sum(axis=2)).all(axis=0)
+    return np.asarray(far)
 
 
 def check_units(ours: Counts, theirs: Counts, schema: Schema) -> None:

@@ -39,6 +39,21 @@ def test_a_standing_code_is_a_gap(make, code):
 
 
 @each(BINNED)
+@pytest.mark.parametrize("rows", [[3], [3, 9, 20], [150], [399]], ids=str)
+def test_a_few_rows_in_other_units_leave_the_bins_as_fine(make, rows):
+    batches, wild = np.split(np.arange(400), [100, 200, 399]), X.copy()
+    wild[rows] *= 1e4
+    hits = (probabilities(make(), table, batches).argmax(axis=1) == y for table in (wild, X))
+    assert np.mean(next(hits)) > np.mean(next(hits)) - 0.03
+
+
+def test_far_values_that_are_usual_for_their_classes_are_no_strays():
+    sizes = np.append(np.arange(40) / 10, [500, 510, 900, 910])[:, None]
+    model = AdditiveNB().fit(sizes, list("a" * 40 + "bbcc"))
+    assert model.predict([[2], [505], [905]]).tolist() == list("abc")
+
+
+@each(BINNED)
 @pytest.mark.parametrize("first", [1, 100])
 def test_one_9999_in_a_first_batch_is_a_gap(make, first):
     at, batches = np.arange(X.size).reshape(X.shape) == 2, np.split(np.arange(400), [first])
