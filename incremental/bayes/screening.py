@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from incremental.bayes.bins import FixedBins, Grid
 from incremental.bayes.counts import Counts
-from incremental.core.merging import other_units
 from incremental.inputs.arrays import medians
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.codes import is_usual_code, marks_a_class, without_far_codes
@@ -76,25 +75,12 @@ def _strays(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArray[np.boo
     return np.asarray(far)
 
 
-def check_units(ours: Counts, theirs: Counts, schema: Schema) -> None:
-    """Refuse two models whose usual values are `FAR` apart in every class that both know well."""
-    if not (isinstance(ours.bins, Grid) and isinstance(theirs.bins, Grid)):
-        return
-    least, most = _usual_sizes(ours.bins, ours.in_bins)
-    their_least, their_most = _usual_sizes(theirs.bins, theirs.in_bins)
-    shared = (ours.in_bins.sum(axis=2) >= ENOUGH) & (theirs.in_bins.sum(axis=2) >= ENOUGH)
-    far = (least > FAR * their_most) | (their_least > FAR * most)
-    odd = np.flatnonzero(shared.any(axis=0) & (far | ~shared).all(axis=0))
-    if len(odd := np.intersect1d(odd, plain_numbers(schema))):
-        raise other_units(schema, odd)
-
-
-def _usual_sizes(grid: Grid, in_bins: NDArray) -> tuple[NDArray, NDArray]:
-    """(C, p) twice: the least and the greatest size in each class's median bin; NaN if unknown."""
+def usual_sizes(grid: Grid, in_bins: NDArray) -> NDArray[np.float64]:
+    """(C, p) The size at the middle of each class's median bin; NaN if that bin touches 0."""
     below = in_bins.cumsum(axis=2)
-    width = np.where(grid.low < grid.high, grid.width, np.nan)
-    left = grid.low + width * (below < below[..., -1:] / 2).sum(axis=2)
-    return np.maximum(np.maximum(left, -left - width), 0), np.maximum(-left, left + width)
+    middles = grid.low + grid.width * (0.5 + (below < below[..., -1:] / 2).sum(axis=2))
+    is_known = (np.abs(middles) > grid.width) & (grid.low < grid.high) & (below[..., -1] > 0)
+    return np.where(is_known, np.abs(middles), np.nan)
 
 
 def without_codes(table: Table, grid: Grid | FixedBins) -> Table:

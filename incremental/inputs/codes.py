@@ -16,30 +16,35 @@ _NINES = [10.0**digits - last for digits in range(3, 13) for last in (0.1, 1, 2,
 _ANSWERS = [float(digit * n) for digit in "78" for n in range(3, 9)]
 _LIMITS = [2.0**bits - last for bits in (15, 16, 31, 32) for last in (0, 1)] + [3.4028235e38]
 _LARGE = [*_NINES, *_ANSWERS, *_LIMITS, *(10.0**digits for digits in range(5, 39))]
-_USUAL = np.array([-77, -88, -97, -98, -99, -99.9, *_LARGE, *np.negative(_LARGE)], np.float32)
+_USUAL = np.array([-77, -88, -97, -98, -99, -99.9, *_LARGE, *np.negative(_LARGE)])
+_USUAL = np.union1d(_USUAL, _USUAL.astype(np.float32))
 _RARER = np.array([6, 7, 8, 9, 77, 88, 96, 97, 98, 99, 9.9, 9.99, 99.9, 99.99, 999.99, 9999.99])
+_ROUNDING = 1e-12  # of a number that has been scaled and scaled back
 
 
 def is_usual_code(numbers: NDArray) -> NDArray[np.bool_]:
-    """Known at first sight: nines, a survey's 777 or 998, large powers of ten, and the ends of the
-    number types. They are compared in single precision, in which many files hold them.
-    """
+    """Known at first sight: nines, a survey's 777 or 998, large powers of ten, a type's ends."""
     found = (numbers < -76) | (numbers > 776)
     if found.any():
-        with np.errstate(over="ignore"):
-            found[found] = np.isin(numbers[found].astype(np.float32), _USUAL)
+        values, slack = numbers[found], _ROUNDING * np.abs(numbers[found])
+        found[found] = _USUAL.searchsorted(values - slack) < _USUAL.searchsorted(values + slack)
     return found
 
 
 def has_code(numbers: NDArray, codes: NDArray) -> NDArray[np.bool_]:
-    """(n, p) The cells that hold their column's code, or a usual one near it, as 997 is to 999.
-
-    A code of NaN is none. A number may have been scaled and scaled back.
-    """
+    """The cells that hold their column's code, if any, or a usual one near it: 997 beside 999."""
     if np.isnan(codes).all():
         return np.zeros(numbers.shape, dtype=bool)
     offsets, sizes = np.abs(numbers - codes), np.abs(codes)
-    return np.asarray((offsets <= 1e-9 * sizes) | (offsets < sizes / 3) & is_usual_code(numbers))
+    is_akin = (offsets < sizes / 3) & is_usual_code(numbers)
+    return np.asarray((offsets <= _ROUNDING * sizes) | is_akin)
+
+
+def apartness(numbers: NDArray, is_code: NDArray) -> tuple[NDArray, NDArray]:
+    """(p,) twice: how far a column's codes lie beyond its other values, and the range of those."""
+    codes, others = np.where(is_code, numbers, np.nan), np.where(is_code, np.nan, numbers)
+    low, high = np.fmin.reduce(others), np.fmax.reduce(others)
+    return np.maximum(low - np.fmax.reduce(codes), np.fmin.reduce(codes) - high), high - low
 
 
 def may_be_code(values: NDArray) -> NDArray[np.bool_]:

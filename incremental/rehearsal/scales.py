@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.arrays import ratio, rearranged
-from incremental.inputs.codes import FAR, has_code, marks_a_class, may_be_code
+from incremental.inputs.codes import FAR, apartness, has_code, marks_a_class, may_be_code
 from incremental.inputs.frozen import Frozen
 from incremental.rehearsal.grouping import LEAST_ROWS
 
@@ -173,11 +173,8 @@ def _codes(knots: NDArray, ties: NDArray) -> NDArray[np.float64]:
     """
     codes, is_sparse = np.full(len(knots), np.nan), knots[:, len(SHARES) // 2] == 0
     for end in -1, 0:
-        rest = np.where(has_code(knots, knots[:, [end]]), np.nan, knots)
-        low, high = np.fmin.reduce(rest, axis=1), np.fmax.reduce(rest, axis=1)
-        beyond = np.maximum(low - knots[:, end], knots[:, end] - high)
-        has_range = (high > low) & (np.isfinite(rest).sum(axis=1) >= _KNOTS_FOR_A_RANGE)
-        is_far = has_range & (beyond > FAR * (high - low))
+        off, span = apartness(knots.T, alike := has_code(knots.T, knots[:, end]))
+        is_far = (off > FAR * span) & (span > 0) & ((~alike).sum(axis=0) >= _KNOTS_FOR_A_RANGE)
         is_code = ties[:, end] & is_far & may_be_code(knots[:, end])
         codes[is_code] = knots[is_code, end]
     return np.where(is_sparse & (codes == 0), np.nan, codes)

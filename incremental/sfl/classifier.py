@@ -31,6 +31,9 @@ from incremental.sfl.sampling import epoch_rows
 from incremental.sfl.selection import select_networks
 from incremental.sfl.weights import class_coverage, combine_outputs
 
+DWARFING = 20
+"""After a batch this many times all before it, the earlier votes are no measure for `novelty`."""
+
 
 class PublishedSFL(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
     """Selective Further Learning (Lin and Tang, 2017), for batches whose classes come and go.
@@ -245,9 +248,10 @@ class PublishedSFL(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
         votes, known = by_chunk(Ensemble.votes, learned, table), labels != UNLABELED
         weakness, calibration = -votes.max(axis=1), learned.calibration
         losses = log_losses(votes[known], labels[known], learned.class_weights)
+        dwarfs = weights[known].sum() > DWARFING * learned.class_weights.sum()
         noted = replace(
             learned,
-            calibration=calibration.add(weakness[known]),
+            calibration=Calibration.empty() if dwarfs else calibration.add(weakness[known]),
             power_losses=learned.power_losses + losses,
         )
         novelty = calibration.novelty(weakness) if calibration.is_ample else None

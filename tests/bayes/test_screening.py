@@ -120,11 +120,18 @@ def test_weights_that_sum_to_one_are_those_of_mean_one(make):
     assert_allclose(small, usual)
 
 
-@pytest.mark.parametrize("factor", [1000, 0.001])
+@pytest.mark.parametrize("factor", [1000, 12, 0.001])
 def test_models_in_other_units_are_not_merged(factor):
     rows = X + 10
     one = AdditiveNB().fit(rows[:200], y[:200])
     with pytest.raises(ValueError, match=r"column 2 .* other units"):
         one.merge(AdditiveNB().fit(rows[200:] * [1, 1, factor, 1, 1, 1], y[200:]))
-    others = AdditiveNB().fit(rows[200:] * [1, 1, factor, 1, 1, 1], y[200:] + 4)
-    assert len(one.merge(others).classes_) == 8  # other classes may truly differ so much
+
+
+def test_other_classes_may_differ_more_before_a_merge_is_refused():
+    rows = X + 10
+    one = AdditiveNB().fit(rows[:200], y[:200])
+    near, far = (AdditiveNB().fit(rows[200:] * factor, y[200:] + 4) for factor in (50, 1000))
+    assert len(one.merge(near).classes_) == 8
+    with pytest.raises(ValueError, match="other units"):
+        one.merge(far)

@@ -28,17 +28,18 @@ def test_patch_distance_by_hand():
     assert patch_distance(offsets, usable) ** 2 == pytest.approx([1.1, 2.2])
 
 
-def test_strangeness_is_the_least_cost_over_the_nearest_class():
+@pytest.mark.parametrize(("step", "used"), [(-0.6, [0, 2, 4, 6]), (0.2, [0, 4, 6])])
+def test_strangeness_is_the_least_cost_over_the_nearest_class_less_near_copies(step, used):
     held = np.random.default_rng(0).normal(size=(8, 3))
-    labels, x = np.arange(8) % 2, held[2] + 0.2
-    own = held[::2] - x
+    labels, x = np.arange(8) % 2, held[2] + step
+    own = held[used] - x
 
     def cost(free):
         w = np.append(free, 1 - free.sum())
         return np.sum((w @ own) ** 2) + STIFFNESS * w**2 @ np.sum(own**2, axis=1)
 
     found = strangeness(x[None] @ held.T, np.array([x @ x]), held @ held.T, labels, np.arange(8))
-    assert found**2 == pytest.approx(minimize(cost, np.zeros(3)).fun, rel=1e-4)
+    assert found**2 == pytest.approx(minimize(cost, np.zeros(len(used) - 1)).fun, rel=1e-4)
 
 
 @pytest.mark.parametrize("make", MAKERS)
@@ -97,8 +98,9 @@ def test_the_published_method_goes_on_when_cleaning_has_dropped_every_true_label
 
 
 @pytest.mark.parametrize("make", MAKERS)
-def test_a_batch_that_comes_three_times_leaves_novelty_calibrated(make):
-    model, batch = make(), blobs(300, 0)
-    for _ in range(3):
-        model.partial_fit(*batch)
+@pytest.mark.parametrize("correction", [0, 0.01])
+def test_a_batch_that_comes_three_times_leaves_novelty_calibrated(make, correction):
+    model, (X, y) = make(), blobs(300, 0)
+    for turn in range(3):
+        model.partial_fit(X + turn * correction, y)
     assert 0.02 < np.mean(model.novelty(blobs(1500, 1)[0]) > 0.95) < 0.09

@@ -38,10 +38,12 @@ def test_missing_codes_by_hand():
         np.where(odd, -1, 0),  # a flag
         np.where(odd, ramp, 999),  # the usual value
         np.where(odd, 1200, ramp),  # a price
+        996 + ramp % 7,  # a pressure
+        1e9 + ramp,  # in single precision, all of these are 1e9
         np.where(ramp < 2, 6, odd),  # a count that is seldom high
     ]
     found = missing_codes(np.column_stack([*columns.values(), *ordinary]))
-    np.testing.assert_array_equal(found, [*columns, *[np.nan] * 6])
+    np.testing.assert_array_equal(found, [*columns, *[np.nan] * 8])
 
 
 @each(SVMS)

@@ -125,6 +125,13 @@ def test_novelty_flags_about_one_ordinary_row_in_twenty(model):
     assert model.novelty([[0.5, 1]]) > 0.95
 
 
+def test_the_votes_of_two_rows_are_no_measure_for_novelty_after_hundreds():
+    model = PublishedSFL(max_epochs=5, random_state=0).fit(*batch("bc", size=1))
+    with pytest.raises(ValueError, match="one more batch"):
+        model.partial_fit(*batch("bc", size=300, seed=1)).novelty([[0.5, 1]])
+    assert model.partial_fit(*batch("bc", size=100, seed=2)).novelty([[0.5, 1]]) > 0.95
+
+
 def test_the_observed_prior_serves_accuracy_without_drowning_the_vote():
     rng = np.random.default_rng(0)
     y = (rng.random(3000) < 0.08).astype(int)

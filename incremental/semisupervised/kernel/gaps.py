@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from incremental.inputs.codes import FAR, has_code, is_usual_code, may_be_code
+from incremental.inputs.codes import FAR, apartness, has_code, is_usual_code, may_be_code
 
 _LEAST_ROWS = 20  # fewer can't show that a value lies apart
 
@@ -23,10 +23,9 @@ def missing_codes(numbers: np.ndarray) -> np.ndarray:
         counts = (numbers == ends).sum(axis=0)
         suspect &= (is_usual_code(ends) | (counts > 2)) & (2 * counts < len(numbers))
         end, recurs, values = ends[suspect], counts[suspect] > 2, numbers[:, suspect]
-        others = np.where(has_code(values, end), np.nan, values)
-        low, high = np.fmin.reduce(others), np.fmax.reduce(others)
-        off, span = np.maximum(low - end, end - high), high - low
-        at_sight = (off > np.where(recurs, 1, FAR) * span) | ((end < 0) & (low >= 0))
+        off, span = apartness(values, is_code := has_code(values, end))
+        are_negative = (is_code == (values < 0)).all(axis=0)
+        at_sight = (off > np.where(recurs, 1, FAR) * span) | are_negative
         apart = np.where(is_usual_code(end), at_sight, (off > FAR * span) & (span > 0))
         codes[suspect] = np.where(apart, end, codes[suspect])
     return codes

@@ -6,6 +6,9 @@ NEIGHBORS = 10
 """Enough to span a class's main directions nearby. Twenty do no better."""
 STIFFNESS = 0.1
 """What it costs to lean on a far neighbor. At 0, ten rows would span all of a narrow table."""
+NEAR_COPY = 0.05
+"""A neighbor within this share of the farthest one's squared distance has no say. Or else rows that
+came again with a correction would vouch for each other, and make every fresh row strange."""
 
 _CHECKED = 500  # rows, which fix the share of known rows over 0.95 to within about a point
 _COPY = 1e-11  # of a row's squared length: a squared distance that only rounding can leave
@@ -46,7 +49,9 @@ def strangeness(
     between = own[:, :, None] + own[:, None, :] - 2 * held[rows[:, :, None], rows[:, None, :]]
     offsets = (squares[:, :, None] + squares[:, None, :] - between) / 2
     offsets[copies] = np.eye(k)
-    return patch_distance(offsets, (labels[rows] == closest) & allowed | copies[:, None]) * ~copies
+    usable = (labels[rows] == closest) & allowed
+    usable &= squares >= NEAR_COPY * (squares * usable).max(axis=1, keepdims=True)
+    return patch_distance(offsets, usable | copies[:, None]) * ~copies
 
 
 def usual_strangeness(held: np.ndarray, labels: np.ndarray, known: np.ndarray) -> np.ndarray:
