@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 
 from incremental.bayes.bins import ONE_BIN, FixedBins, Grid
 from incremental.bayes.counts import Counts
-from incremental.bayes.screening import plain_numbers, screened, usual_sizes, without_codes
+from incremental.bayes.screening import check_units, plain_numbers, screened, without_codes
 from incremental.core.editing import EditableClassifier
-from incremental.core.merging import Side, check_units, merged_state
+from incremental.core.merging import Side, merged_state
 from incremental.core.metrics import log_odds
 from incremental.core.parameters import check_count, check_number
 from incremental.core.reports import Report, batch_facts
@@ -148,11 +148,7 @@ class AdditiveNB(EditableClassifier[Counts]):
 
 def _joined(*sides: Side[Counts]) -> Counts:
     ours, theirs = (counts.take_columns(way).take_classes(source) for counts, way, source in sides)
-    if isinstance(ours.bins, Grid) and isinstance(theirs.bins, Grid):
-        sizes = usual_sizes(ours.bins, ours.in_bins), usual_sizes(theirs.bins, theirs.in_bins)
-        rows = [own.in_bins.sum(axis=2).max(axis=1, initial=0) for own in (ours, theirs)]
-        schema = sides[0][1].schema
-        check_units(schema, np.array(sizes)[..., schema.n_slots :], np.array(rows))
+    check_units(ours, theirs, sides[0][1].schema)
     return ours.joined(theirs)
 
 

@@ -8,10 +8,12 @@ value is pulled in.
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.bayes.bins import FixedBins, Grid
 from incremental.bayes.counts import Counts
+from incremental.core.merging import other_units
 from incremental.inputs.arrays import medians
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.codes import is_usual_code, marks_a_class, without_far_codes
@@ -55,32 +57,52 @@ def screened(batch: CheckedBatch, counts: Counts) -> CheckedBatch:
 
 
 def _strays(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArray[np.bool_]:
-    """(n, p) Cells `FAR` beyond all others, as seen from their column's middle.
-
-    Where they are over a quarter of some class's values, they are taken to be true.
-    """
+    """(n, p) The far cells of each column in which they are few, and rare in every class."""
     numbers, by_bin = batch.table.numbers, in_bins.sum(axis=0)
-    middle = np.where(np.isnan(grid.low), medians(numbers), (grid.low + grid.high) / 2)
-    offsets, reach = np.abs(numbers - middle), np.nan_to_num(grid.high - middle)
-    ordered = np.maximum(np.sort(np.vstack([reach, offsets]), axis=0), reach)
     # Values that all agree, as a count's zeros do, show no range.
-    n_inside = by_bin.sum(axis=1) - by_bin.max(axis=1) + np.cumsum(ordered > 0, axis=0)
+    far = _beyond_a_void(numbers, grid, by_bin.sum(axis=1) - by_bin.max(axis=1))
+    far &= far.sum(axis=0) <= max(3, len(far) / 50)
+    if far.any():
+        n_far = pd.DataFrame(far).groupby(batch.labels).sum()
+        n_rows = batch.class_counts[:, None] + in_bins.sum(axis=2)
+        far &= (4 * n_far.to_numpy() <= n_rows[n_far.index]).all(axis=0)
+    return far
+
+
+def _beyond_a_void(numbers: NDArray, grid: Grid, n_earlier: NDArray) -> NDArray[np.bool_]:
+    """(n, p) Cells `FAR`, or `FAR_ALONE`, times farther from their column's middle than others."""
+    middle, unset = (grid.low + grid.high) / 2, np.isnan(grid.low)
+    middle[unset] = medians(numbers[:, unset])
+    offsets, reach = np.abs(numbers - middle), np.nan_to_num(grid.high - middle)
+    if not (far := offsets > FAR * reach).any():
+        return far
+    ordered = np.maximum(np.sort(np.vstack([reach, offsets]), axis=0), reach)
+    n_inside = n_earlier + np.cumsum(ordered > 0, axis=0)
     is_void = (ordered[1:] > FAR * ordered[:-1]) & (n_inside[:-1] >= 2 * ENOUGH)
     bounds = np.min(ordered[:-1], axis=0, where=is_void, initial=np.inf)
     far = offsets > bounds
-    far &= (far.sum(axis=1, keepdims=True) > 1) | (offsets > FAR_ALONE * bounds)
-    if far.any():
-        by_class = batch.labels == np.arange(len(in_bins))[:, None]
-        far &= (by_class @ (4.0 * far - ~np.isnan(numbers)) <= in_bins.sum(axis=2)).all(axis=0)
-    return np.asarray(far)
+    return np.asarray(far & ((far.sum(axis=1, keepdims=True) > 1) | (offsets > FAR_ALONE * bounds)))
 
 
-def usual_sizes(grid: Grid, in_bins: NDArray) -> NDArray[np.float64]:
-    """(C, p) The size at the middle of each class's median bin; NaN if that bin touches 0."""
+def check_units(ours: Counts, theirs: Counts, schema: Schema) -> None:
+    """Refuse two models whose usual values are `FAR` apart in every class that both know well."""
+    if not (isinstance(ours.bins, Grid) and isinstance(theirs.bins, Grid)):
+        return
+    least, most = _usual_sizes(ours.bins, ours.in_bins)
+    their_least, their_most = _usual_sizes(theirs.bins, theirs.in_bins)
+    shared = (ours.in_bins.sum(axis=2) >= ENOUGH) & (theirs.in_bins.sum(axis=2) >= ENOUGH)
+    far = (least > FAR * their_most) | (their_least > FAR * most)
+    odd = np.flatnonzero(shared.any(axis=0) & (far | ~shared).all(axis=0))
+    if len(odd := np.intersect1d(odd, plain_numbers(schema))):
+        raise other_units(schema, odd)
+
+
+def _usual_sizes(grid: Grid, in_bins: NDArray) -> tuple[NDArray, NDArray]:
+    """(C, p) twice: the least and the greatest size in each class's median bin; NaN if unknown."""
     below = in_bins.cumsum(axis=2)
-    middles = grid.low + grid.width * (0.5 + (below < below[..., -1:] / 2).sum(axis=2))
-    is_known = (np.abs(middles) > grid.width) & (grid.low < grid.high) & (below[..., -1] > 0)
-    return np.where(is_known, np.abs(middles), np.nan)
+    width = np.where(grid.low < grid.high, grid.width, np.nan)
+    left = grid.low + width * (below < below[..., -1:] / 2).sum(axis=2)
+    return np.maximum(np.maximum(left, -left - width), 0), np.maximum(-left, left + width)
 
 
 def without_codes(table: Table, grid: Grid | FixedBins) -> Table:

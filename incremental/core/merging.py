@@ -9,15 +9,11 @@ from incremental.core.parameters import check_cells
 from incremental.core.state import Learned, State
 from incremental.inputs.census import joined_census
 from incremental.inputs.frames import some
-from incremental.inputs.kinds import Kind
 from incremental.inputs.labels import add_classes, check_slips, class_positions, recognized
 from incremental.inputs.layouts import Relayout, common_layout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import MAX_CATEGORIES
 from incremental.inputs.vocabulary import commonest, room_in_column
-
-OTHER_UNITS, OTHER_UNITS_OF_OTHER_CLASSES = 5, 200
-"""A column that is this many times larger at one site, in every class, is in other units."""
 
 Side = tuple[Learned, Relayout, np.ndarray]
 """What a model has learned, its way to the common columns, and the source of each common class."""
@@ -56,29 +52,13 @@ def merged_state(
     )
 
 
-def check_units(schema: Schema, sizes: np.ndarray, rows: np.ndarray) -> None:
-    """Compare two sites class by class, if they have classes in common.
-
-    `sizes` (2, C, p) are the classes' median absolute values, of the numbers after the slots, and
-    `rows` (2, C) their rows. A size of 0 has no units.
-    """
-    logs, known = np.log(np.where(sizes > 0, sizes, np.nan)), rows >= 10
-    if (shared := known.all(axis=0)).any():
-        lags = (logs[0] - logs[1])[shared]
-        bound = np.log(OTHER_UNITS) + 4 / np.sqrt(rows.min(axis=0)[shared].sum())
-    elif (known.sum(axis=1) > 1).all():
-        ours, theirs = logs[0, known[0]], logs[1, known[1]]
-        lags = np.array([ours.min(0) - theirs.max(0), ours.max(0) - theirs.min(0)])
-        bound = np.log(OTHER_UNITS_OF_OTHER_CLASSES)
-    else:
-        return
-    odd = schema.n_slots + np.flatnonzero((lags > bound).all(axis=0) | (lags < -bound).all(axis=0))
-    if len(odd := np.setdiff1d(odd, schema.places[Kind.DATE])):
-        names = [schema.name(at) for at in schema.number_columns[odd].tolist()]
-        raise ValueError(
-            f"The values of column {some(names)} are many times larger in one model, as if in "
-            "other units. Fit that one again on converted rows, or use drop_columns on both."
-        )
+def other_units(schema: Schema, numbers: np.ndarray) -> ValueError:
+    """The refusal of two models that disagree on these of the table's numbers."""
+    names = [schema.name(at) for at in schema.number_columns[numbers].tolist()]
+    return ValueError(
+        f"The values of column {some(names)} are many times larger in one model, as if in "
+        "other units. Fit that one again on converted rows, or use drop_columns on both."
+    )
 
 
 def _as_ours(theirs: np.ndarray, ours: np.ndarray) -> np.ndarray:

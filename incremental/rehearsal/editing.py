@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from incremental.core.merging import Side, check_units
+from incremental.core.merging import Side, other_units
 from incremental.inputs.arrays import rearranged, summed_by
 from incremental.inputs.codes import is_usual_code
+from incremental.inputs.kinds import Kind
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
@@ -31,6 +32,9 @@ from incremental.rehearsal.recalibration import recalibrated, reclassed
 from incremental.rehearsal.relevance import sketch_moments, sketch_relevance
 from incremental.rehearsal.sketch import Clusters, Sketch, joined, regrouped
 from incremental.rehearsal.training import draw_rows
+
+OTHER_UNITS, OTHER_UNITS_OF_OTHER_CLASSES = 5, 200
+"""A column that is this many times larger at one site, in every class, is in other units."""
 
 
 def take_classes(learner: Learner, source: NDArray) -> Learner:
@@ -157,11 +161,7 @@ def _in_common_coordinates(
     scales = scales.fitted(np.vstack(numbers), np.concatenate(weights), np.concatenate(classes))
     # A code has no units, even where it marks a class.
     values = [np.where(scales.gaps(own) | is_usual_code(own), np.nan, own) for own in numbers]
-    sizes = [
-        pd.DataFrame(np.abs(own)).groupby(labels).median().reindex(range(len(totals)))
-        for own, labels in zip(values, classes, strict=True)
-    ]
-    check_units(schema, np.array(sizes), np.array([site.sketch.class_rows for site in sites]))
+    _check_units(schema, sites, values, classes)
 
     unset = [~site.encoding.scales.is_set for site in sites]
     sites = [
@@ -217,3 +217,27 @@ def _with_clusters(
     relevance = sketch_relevance(learner.sketch.with_classes(enumerate(classes), rank))
     changed = ((k, regrouped(own, most[k], rank, rng, relevance)) for k, own in enumerate(classes))
     return learner.with_sketch(learner.sketch.with_classes(changed, rank))
+
+
+def _check_units(
+    schema: Schema, sites: list[Learner], numbers: list[NDArray], labels: list[NDArray]
+) -> None:
+    """Compare the sites' usual sizes, class by class if they have classes in common."""
+    sizes, rows = [], np.array([site.sketch.class_rows for site in sites])
+    for values, own in zip(numbers, labels, strict=True):
+        medians = pd.DataFrame(np.abs(values)).groupby(own).median().reindex(range(rows.shape[1]))
+        sizes.append(np.log(medians.where(medians > 0).to_numpy()))
+    if (shared := rows.min(axis=0) >= 10).any():
+        lags = (sizes[0] - sizes[1])[shared]
+        bound = np.log(OTHER_UNITS) + 4 / np.sqrt(rows.min(axis=0)[shared].sum())
+    elif ((rows >= 10).sum(axis=1) > 1).all():
+        ours, theirs = (size[own >= 10] for size, own in zip(sizes, rows, strict=True))
+        lags = np.array(
+            [ours.min(axis=0) - theirs.max(axis=0), ours.max(axis=0) - theirs.min(axis=0)]
+        )
+        bound = np.log(OTHER_UNITS_OF_OTHER_CLASSES)
+    else:
+        return
+    odd = schema.n_slots + np.flatnonzero((lags > bound).all(axis=0) | (lags < -bound).all(axis=0))
+    if len(odd := np.setdiff1d(odd, schema.places[Kind.DATE])):
+        raise other_units(schema, odd)

@@ -43,7 +43,7 @@ def _caught_up(
 
 
 def recalibrated(old: Learner, new: Learner) -> Learner:
-    """The learner that an edit has made, with a reference to suit. Each draws its own rows."""
+    """The learner that an edit has made, with a reference to suit."""
     if len(reference := old.reference):
         sides = (own.strangeness(_stand_ins(own, reference.classes)) for own in (old, new))
         reference = reference.moved(*sides)
@@ -53,7 +53,8 @@ def recalibrated(old: Learner, new: Learner) -> Learner:
 def reclassed(old: Learner, new: Learner, places: NDArray) -> Learner:
     """The same, where class k became `places[k]`, or went if that is -1.
 
-    Both score the old one's draws. A joined class is coarser, and its own would hide that.
+    Both learners score the old one's draws. A joined class fits real rows worse than its parts did,
+    and draws from it would not show that.
     """
     if len(reference := old.reference[places[old.reference.classes] >= 0]):
         drawn = _stand_ins(old, reference.classes)

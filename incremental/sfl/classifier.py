@@ -22,6 +22,7 @@ from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.layouts import Relayout
 from incremental.inputs.table import Table
+from incremental.monitoring.alarms import CALIBRATION_ROWS
 from incremental.monitoring.calibration import Calibration, transported
 from incremental.networks.training import train_networks
 from incremental.sfl.ensemble import Ensemble
@@ -32,7 +33,7 @@ from incremental.sfl.selection import select_networks
 from incremental.sfl.weights import class_coverage, combine_outputs
 
 DWARFING = 20
-"""After a batch this many times all before it, the earlier votes are no measure for `novelty`."""
+"""The votes of a few rows are no measure for `novelty` once this many times more have come."""
 
 
 class PublishedSFL(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
@@ -248,7 +249,9 @@ class PublishedSFL(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
         votes, known = by_chunk(Ensemble.votes, learned, table), labels != UNLABELED
         weakness, calibration = -votes.max(axis=1), learned.calibration
         losses = log_losses(votes[known], labels[known], learned.class_weights)
-        dwarfs = weights[known].sum() > DWARFING * learned.class_weights.sum()
+        dwarfs = learned.class_weights.sum() < min(
+            weights[known].sum() / DWARFING, CALIBRATION_ROWS
+        )
         noted = replace(
             learned,
             calibration=Calibration.empty() if dwarfs else calibration.add(weakness[known]),

@@ -47,6 +47,13 @@ def test_a_few_rows_in_other_units_leave_the_bins_as_fine(make, rows):
     assert np.mean(next(hits)) > np.mean(next(hits)) - 0.03
 
 
+def test_far_values_that_recur_are_no_strays():
+    rng = np.random.default_rng(0)
+    labels, is_active = rng.integers(2, size=600), rng.random(600) < 0.2
+    readings = rng.normal((100 + 100 * labels) * is_active, 0.3, (2, 600)).T
+    assert AdditiveNB().fit(readings, labels).score(readings[is_active], labels[is_active]) == 1
+
+
 def test_far_values_that_are_usual_for_their_classes_are_no_strays():
     sizes = np.append(np.arange(40) / 10, [500, 510, 900, 910])[:, None]
     model = AdditiveNB().fit(sizes, list("a" * 40 + "bbcc"))
@@ -120,18 +127,11 @@ def test_weights_that_sum_to_one_are_those_of_mean_one(make):
     assert_allclose(small, usual)
 
 
-@pytest.mark.parametrize("factor", [1000, 12, 0.001])
+@pytest.mark.parametrize("factor", [1000, 0.001])
 def test_models_in_other_units_are_not_merged(factor):
     rows = X + 10
     one = AdditiveNB().fit(rows[:200], y[:200])
     with pytest.raises(ValueError, match=r"column 2 .* other units"):
         one.merge(AdditiveNB().fit(rows[200:] * [1, 1, factor, 1, 1, 1], y[200:]))
-
-
-def test_other_classes_may_differ_more_before_a_merge_is_refused():
-    rows = X + 10
-    one = AdditiveNB().fit(rows[:200], y[:200])
-    near, far = (AdditiveNB().fit(rows[200:] * factor, y[200:] + 4) for factor in (50, 1000))
-    assert len(one.merge(near).classes_) == 8
-    with pytest.raises(ValueError, match="other units"):
-        one.merge(far)
+    others = AdditiveNB().fit(rows[200:] * [1, 1, factor, 1, 1, 1], y[200:] + 4)
+    assert len(one.merge(others).classes_) == 8  # other classes may truly differ so much

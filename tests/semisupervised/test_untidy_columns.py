@@ -39,11 +39,14 @@ def test_missing_codes_by_hand():
         np.where(odd, ramp, 999),  # the usual value
         np.where(odd, 1200, ramp),  # a price
         996 + ramp % 7,  # a pressure
+        2 ** (11 + ramp % 5),  # sizes of memory
+        np.resize([1, 2, 6], 30),  # of packs
+        np.where(odd, 888, 0),  # a fee
         1e9 + ramp,  # in single precision, all of these are 1e9
         np.where(ramp < 2, 6, odd),  # a count that is seldom high
     ]
     found = missing_codes(np.column_stack([*columns.values(), *ordinary]))
-    np.testing.assert_array_equal(found, [*columns, *[np.nan] * 8])
+    np.testing.assert_array_equal(found, [*columns, *[np.nan] * 11])
 
 
 @each(SVMS)
