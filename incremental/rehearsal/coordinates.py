@@ -45,11 +45,10 @@ def adapted(learner: Learner, batch: CheckedBatch, rng: np.random.Generator) -> 
     new = learner.encoding.covering(table)
     if new.width != old.width:
         learner = moved(learner, new, *new.grown_from(old))
-    learner = with_first_values(before, learner, batch)
     if is_due and len(table) and new.n_slots:
         moments = joint_moments(learner.sketch, learner.encoding.vectors(table), batch.labels)
         learner = with_earned_length(learner, moments)
-    return learner
+    return with_first_values(before, learner, batch)
 
 
 def with_first_values(before: Learner, learner: Learner, batch: CheckedBatch) -> Learner:
@@ -61,8 +60,9 @@ def with_first_values(before: Learner, learner: Learner, batch: CheckedBatch) ->
     if not (fresh.any() and learner.n_rows):
         return learner
     learner = learner.with_sketch(backfilled(learner, fresh, batch))
-    if fresh[: new.n_slots].any():
-        learner = with_earned_length(learner, sketch_moments(learner.sketch))
+    if fresh[: new.n_slots].any():  # made-up rows would hide what the text tells
+        moments = joint_moments(learner.sketch, new.vectors(table), batch.labels)
+        learner = with_earned_length(learner, moments - fresh * sketch_moments(learner.sketch))
     return recalibrated(before, learner)
 
 

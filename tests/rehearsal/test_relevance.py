@@ -183,6 +183,18 @@ def test_a_late_text_that_tells_nothing_costs_the_sketch_nothing():
     assert of_sketch(X) > before - 0.03
 
 
+def test_a_late_text_counts_as_much_as_one_that_was_there_from_the_start():
+    rng = np.random.default_rng(0)
+    y = rng.integers(8, size=1200)
+    X = pd.DataFrame({"x": rng.normal(y / 2)})
+    model = SFLClassifier(max_epochs=1, random_state=0).fit(X[:1000], y[:1000])
+    words = rng.integers(40, size=(1200, 8)) + 10 * y[:, None]
+    X["note"] = [" ".join(f"w{word}x" for word in row) for row in words]
+    model.add_columns("note").partial_fit(X[1000:], y[1000:])
+    twin = SFLClassifier(max_epochs=1, random_state=0).fit(X[1000:], y[1000:])
+    assert length(model) == pytest.approx(length(twin), rel=0.3)
+
+
 def test_fewer_rows_than_columns_are_not_learned_by_heart():
     rng, y = np.random.default_rng(0), np.arange(1100) % 5
     X = rng.normal(0, 0.3, (5, 200))[y] + rng.normal(size=(1100, 200))

@@ -5,7 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.datasets import make_blobs, make_classification
+from sklearn.datasets import load_digits, make_blobs, make_classification
 
 from incremental import PublishedSVC, SemiSupervisedSVC, save
 from incremental.semisupervised.kernel.gaps import missing_codes
@@ -57,6 +57,14 @@ def test_a_code_for_missing_is_a_gap(make, code, tmp_path):
     blank, coded = np.where(gaps, np.nan, X), np.where(gaps, code, X)
     found = reloaded(taught(make(), coded), tmp_path).predict_proba(coded[TEST])
     assert found == pytest.approx(taught(make(), blank).predict_proba(blank[TEST]))
+
+
+def test_many_copies_of_one_row_put_no_earlier_batch_in_other_units():
+    rows, labels = load_digits(return_X_y=True)
+    model = SemiSupervisedSVC(random_state=0).fit(rows[:600], labels[:600])
+    before = model.score(rows[1000:], labels[1000:])
+    model.partial_fit(rows[[600] * 2000], labels[[600] * 2000])
+    assert model.score(rows[1000:], labels[1000:]) > before - 0.03
 
 
 @each(OURS)

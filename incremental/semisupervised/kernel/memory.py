@@ -119,7 +119,8 @@ class Memory:
     def in_other_units(self) -> np.ndarray:
         """The rows of batches that lie far out as a whole, unlike those of a heavy tail."""
         lengths, batches = self.store.lengths, np.unique(self.rows.batches, return_inverse=True)[1]
-        far = lengths > _OUTLYING * max(np.median(lengths[self.store.familiar]), 1)
+        usual = np.median(np.unique(lengths[self.store.familiar]))  # copies of a row count once
+        far = lengths > _OUTLYING * max(usual, 1)
         shares = np.bincount(batches, far) / np.bincount(batches)
         return np.asarray(far & (shares[batches] > 3 / 4))
 
