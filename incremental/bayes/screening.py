@@ -57,11 +57,10 @@ def screened(batch: CheckedBatch, counts: Counts) -> CheckedBatch:
 
 
 def _strays(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArray[np.bool_]:
-    """(n, p) The far cells of each column in which they are few, and rare in every class."""
+    """(n, p) The far cells of each column in which they are rare in every class."""
     numbers, by_bin = batch.table.numbers, in_bins.sum(axis=0)
     # Values that all agree, as a count's zeros do, show no range.
     far = _beyond_a_void(numbers, grid, by_bin.sum(axis=1) - by_bin.max(axis=1))
-    far &= far.sum(axis=0) <= max(3, len(far) / 50)
     if far.any():
         n_far = pd.DataFrame(far).groupby(batch.labels).sum()
         n_rows = batch.class_counts[:, None] + in_bins.sum(axis=2)
@@ -70,16 +69,17 @@ def _strays(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArray[np.boo
 
 
 def _beyond_a_void(numbers: NDArray, grid: Grid, n_earlier: NDArray) -> NDArray[np.bool_]:
-    """(n, p) Cells `FAR`, or `FAR_ALONE`, times farther from their column's middle than others."""
+    """(n, p) A few cells `FAR`, or `FAR_ALONE`, times farther from the middle than all others."""
     middle, unset = (grid.low + grid.high) / 2, np.isnan(grid.low)
     middle[unset] = medians(numbers[:, unset])
     offsets, reach = np.abs(numbers - middle), np.nan_to_num(grid.high - middle)
-    if not (far := offsets > FAR * reach).any():
-        return far
-    ordered = np.maximum(np.sort(np.vstack([reach, offsets]), axis=0), reach)
-    n_inside = n_earlier + np.cumsum(ordered > 0, axis=0)
-    is_void = (ordered[1:] > FAR * ordered[:-1]) & (n_inside[:-1] >= 2 * ENOUGH)
-    bounds = np.min(ordered[:-1], axis=0, where=is_void, initial=np.inf)
+    if not (at := (offsets > FAR * reach).any(axis=0)).any():
+        return np.zeros(numbers.shape, dtype=bool)
+    ordered = np.sort(np.fmax(np.vstack([reach[at], offsets[:, at]]), reach[at]), axis=0)
+    outer, bounds = ordered[-1 - max(3, len(numbers) // 50) :], np.full(len(at), np.inf)
+    n_inside = n_earlier[at] + (offsets > 0).sum(axis=0)[at] - np.arange(len(outer))[:0:-1, None]
+    is_void = (outer[1:] > FAR * outer[:-1]) & (outer[:-1] > 0) & (n_inside >= 2 * ENOUGH)
+    bounds[at] = np.min(outer[:-1], axis=0, where=is_void, initial=np.inf)
     far = offsets > bounds
     return np.asarray(far & ((far.sum(axis=1, keepdims=True) > 1) | (offsets > FAR_ALONE * bounds)))
 
