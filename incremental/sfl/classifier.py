@@ -249,9 +249,8 @@ class PublishedSFL(NoveltyMixin[Ensemble], EditableClassifier[Ensemble]):
         votes, known = by_chunk(Ensemble.votes, learned, table), labels != UNLABELED
         weakness, calibration = -votes.max(axis=1), learned.calibration
         losses = log_losses(votes[known], labels[known], learned.class_weights)
-        dwarfs = learned.class_weights.sum() < min(
-            weights[known].sum() / DWARFING, CALIBRATION_ROWS
-        )
+        few = min(weights[known].sum() / DWARFING, CALIBRATION_ROWS)
+        dwarfs = learned.class_weights.sum() < few
         noted = replace(
             learned,
             calibration=Calibration.empty() if dwarfs else calibration.add(weakness[known]),
