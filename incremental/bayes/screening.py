@@ -8,13 +8,12 @@ value is pulled in.
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.bayes.bins import FixedBins, Grid
 from incremental.bayes.counts import Counts
 from incremental.core.merging import other_units
-from incremental.inputs.arrays import medians
+from incremental.inputs.arrays import medians, summed_by
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.codes import is_usual_code, marks_a_class, without_far_codes
 from incremental.inputs.frames import some
@@ -62,9 +61,9 @@ def _strays(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArray[np.boo
     # Values that all agree, as a count's zeros do, show no range.
     far = _beyond_a_void(numbers, grid, by_bin.sum(axis=1) - by_bin.max(axis=1))
     if far.any():
-        n_far = pd.DataFrame(far).groupby(batch.labels).sum()
+        n_far = summed_by(far.astype(int), batch.labels)
         n_rows = batch.class_counts[:, None] + in_bins.sum(axis=2)
-        far &= (4 * n_far.to_numpy() <= n_rows[n_far.index]).all(axis=0)
+        far &= (4 * n_far <= n_rows[: len(n_far)]).all(axis=0)
     return far
 
 

@@ -16,6 +16,7 @@ from incremental.rehearsal.relevance import (
     beyond_chance,
     explained_shares,
     joint_moments,
+    row_moments,
     sketch_moments,
     text_share,
 )
@@ -61,8 +62,8 @@ def with_first_values(before: Learner, learner: Learner, batch: CheckedBatch) ->
         return learner
     learner = learner.with_sketch(backfilled(learner, fresh, batch))
     if fresh[: new.n_slots].any():  # made-up rows would hide what the text tells
-        moments = joint_moments(learner.sketch, new.vectors(table), batch.labels)
-        learner = with_earned_length(learner, moments - fresh * sketch_moments(learner.sketch))
+        of_batch = row_moments(new.vectors(table), batch.labels, learner.sketch.n_classes)
+        learner = with_earned_length(learner, of_batch + ~fresh * sketch_moments(learner.sketch))
     return recalibrated(before, learner)
 
 

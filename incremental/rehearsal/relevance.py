@@ -31,11 +31,14 @@ def sketch_moments(sketch: Sketch) -> NDArray[np.float64]:
     return _summed(sketch.classes, sketch.rows, sketch.n_classes, means, squares, fourths)
 
 
+def row_moments(vectors: NDArray, labels: NDArray, n_classes: int) -> NDArray[np.float64]:
+    """The same of some rows."""
+    squares = vectors**2
+    return _summed(labels, np.ones(len(labels)), n_classes, vectors, squares, squares**2)
+
+
 def joint_moments(sketch: Sketch, vectors: NDArray, labels: NDArray) -> NDArray[np.float64]:
-    """The same with these rows too."""
-    squares, ones = vectors**2, np.ones(len(labels))
-    of_rows = _summed(labels, ones, sketch.n_classes, vectors, squares, squares**2)
-    return np.asarray(sketch_moments(sketch) + of_rows)
+    return np.asarray(sketch_moments(sketch) + row_moments(vectors, labels, sketch.n_classes))
 
 
 def _summed(classes: NDArray, rows: NDArray, n_classes: int, *powers: NDArray) -> NDArray:

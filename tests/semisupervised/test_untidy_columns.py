@@ -30,6 +30,7 @@ def test_missing_codes_by_hand():
     columns = {
         -999: np.where(odd, -999, 1000 * ramp),  # near, but the one negative value
         9999: np.where(ramp == 0, 9999, ramp),
+        -888: np.where(odd, -888, ramp),
         -500: np.where(odd, -500, ramp),
     }
     ordinary = [
