@@ -21,11 +21,11 @@ from incremental.inputs.kinds import Kind
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
 
-FAR = 30
+LEAP = 30
 """Values this many times beyond all earlier ones, or below the usual ones, are in other units."""
 ENOUGH = 10
 """The fewest values, earlier and now, that units are judged by. A stray takes twice as many."""
-FAR_ALONE = 300
+LONE_LEAP = 300
 """For a row's only far cell. A long tail, as in page-blocks, has true leaps of over 100."""
 
 
@@ -43,7 +43,7 @@ def screened(batch: CheckedBatch, counts: Counts) -> CheckedBatch:
     if len(odd := _in_other_units(batch, grid, counts.in_bins)):
         names = [batch.schema.name(at) for at in batch.schema.number_columns[odd].tolist()]
         raise ValueError(
-            f"The values of column {some(names)} are over {FAR} times larger or smaller than in "
+            f"The values of column {some(names)} are over {LEAP} times larger or smaller than in "
             "earlier batches, as if in other units, and this method could not recover from that. "
             "Convert this batch; or, if the earlier ones were wrong, start again with fit."
         )
@@ -68,29 +68,29 @@ def _strays(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArray[np.boo
 
 
 def _beyond_a_void(numbers: NDArray, grid: Grid, n_earlier: NDArray) -> NDArray[np.bool_]:
-    """(n, p) A few cells `FAR`, or `FAR_ALONE`, times farther from the middle than all others."""
+    """(n, p) A few cells `LEAP`, or `LONE_LEAP`, times farther from the middle than all others."""
     middle, unset = (grid.low + grid.high) / 2, np.isnan(grid.low)
     middle[unset] = medians(numbers[:, unset])
     offsets, reach = np.abs(numbers - middle), np.nan_to_num(grid.high - middle)
-    if not (at := (offsets > FAR * reach).any(axis=0)).any():
+    if not (at := (offsets > LEAP * reach).any(axis=0)).any():
         return np.zeros(numbers.shape, dtype=bool)
     ordered = np.sort(np.fmax(np.vstack([reach[at], offsets[:, at]]), reach[at]), axis=0)
     outer, bounds = ordered[-1 - max(3, len(numbers) // 50) :], np.full(len(at), np.inf)
     n_inside = n_earlier[at] + (offsets > 0).sum(axis=0)[at] - np.arange(len(outer))[:0:-1, None]
-    is_void = (outer[1:] > FAR * outer[:-1]) & (outer[:-1] > 0) & (n_inside >= 2 * ENOUGH)
+    is_void = (outer[1:] > LEAP * outer[:-1]) & (outer[:-1] > 0) & (n_inside >= 2 * ENOUGH)
     bounds[at] = np.min(outer[:-1], axis=0, where=is_void, initial=np.inf)
     far = offsets > bounds
-    return np.asarray(far & ((far.sum(axis=1, keepdims=True) > 1) | (offsets > FAR_ALONE * bounds)))
+    return np.asarray(far & ((far.sum(axis=1, keepdims=True) > 1) | (offsets > LONE_LEAP * bounds)))
 
 
 def check_units(ours: Counts, theirs: Counts, schema: Schema) -> None:
-    """Refuse two models whose usual values are `FAR` apart in every class that both know well."""
+    """Refuse two models whose usual values lie a `LEAP` apart in each class that both know."""
     if not (isinstance(ours.bins, Grid) and isinstance(theirs.bins, Grid)):
         return
     least, most = _usual_sizes(ours.bins, ours.in_bins)
     their_least, their_most = _usual_sizes(theirs.bins, theirs.in_bins)
     shared = (ours.in_bins.sum(axis=2) >= ENOUGH) & (theirs.in_bins.sum(axis=2) >= ENOUGH)
-    far = (least > FAR * their_most) | (their_least > FAR * most)
+    far = (least > LEAP * their_most) | (their_least > LEAP * most)
     odd = np.flatnonzero(shared.any(axis=0) & (far | ~shared).all(axis=0))
     if len(odd := np.intersect1d(odd, plain_numbers(schema))):
         raise other_units(schema, odd)
@@ -117,7 +117,7 @@ def plain_numbers(schema: Schema) -> NDArray[np.intp]:
 
 
 def _in_other_units(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArray[np.intp]:
-    """The number columns whose values are mostly `FAR` from all that came before.
+    """The number columns whose values are mostly a `LEAP` from all that came before.
 
     A new class may truly differ in a column, so it counts only if most of all cells are far. So do
     a few rows.
@@ -128,19 +128,19 @@ def _in_other_units(batch: CheckedBatch, grid: Grid, in_bins: NDArray) -> NDArra
     lefts = grid.representatives().T
     rights = lefts + grid.width[:, None]
     reach = np.maximum(-grid.low, grid.high + grid.width)
-    # Counts of each class whose bins lie wholly beyond FAR times its largest value in this batch.
+    # Counts of each class whose bins lie wholly beyond LEAP times its largest value in this batch.
     largest = np.zeros(in_bins.shape[:2])
     for k in np.unique(batch.labels):
         largest[k] = np.fmax.reduce(sizes[batch.labels == k], initial=0)
     floors, totals = np.maximum(np.maximum(lefts, -rights), 0), in_bins.sum(axis=2)
-    above = (in_bins * (floors > FAR * largest[..., None])).sum(axis=2)
-    above_all = (in_bins.sum(axis=0) * (floors > FAR * largest.max(axis=0)[:, None])).sum(axis=1)
-    if not (above.any() or above_all.any() or (largest > FAR * reach).any()):
+    above = (in_bins * (floors > LEAP * largest[..., None])).sum(axis=2)
+    above_all = (in_bins.sum(axis=0) * (floors > LEAP * largest.max(axis=0)[:, None])).sum(axis=1)
+    if not (above.any() or above_all.any() or (largest > LEAP * reach).any()):
         return np.zeros(0, dtype=np.intp)  # no cell can be far
     shrunk = np.where(known, (2 * above > totals)[batch.labels], 2 * above_all > totals.sum(axis=0))
     judged = (sizes > 0) & (totals.sum(axis=0) >= ENOUGH) & (grid.low < grid.high)
     judged &= np.isin(np.arange(len(reach)), plain_numbers(batch.schema)) & ~is_usual_code(sizes)
-    far = judged & (shrunk | (sizes > FAR * reach))
+    far = judged & (shrunk | (sizes > LEAP * reach))
     if far.any(axis=0).sum() >= 3 and far.sum() > max(judged.sum() / 2, ENOUGH):
         return np.flatnonzero(far.any(axis=0))
     n_far, n_judged = (far & known).sum(axis=0), (judged & known).sum(axis=0)

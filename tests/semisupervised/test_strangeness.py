@@ -6,6 +6,7 @@ from scipy.optimize import minimize
 from sklearn.datasets import make_blobs
 
 from incremental import SemiSupervisedSVC, load, save
+from incremental.semisupervised.kernel.rows import latest_sample
 from incremental.semisupervised.kernel.strangeness import STIFFNESS, patch_distance, strangeness
 from tests.estimators import fruit
 
@@ -104,3 +105,20 @@ def test_a_batch_that_comes_three_times_leaves_novelty_calibrated(make, correcti
     for turn in range(3):
         model.partial_fit(X + turn * correction, y)
     assert 0.02 < np.mean(model.novelty(blobs(1500, 1)[0]) > 0.95) < 0.09
+
+
+@pytest.mark.parametrize("make", MAKERS)
+def test_one_noisy_batch_hides_strangers_only_until_others_have_come(make):
+    model, (X, y) = make().fit(*blobs(300, 0)), blobs(150, 1)
+    model.partial_fit(X + np.random.default_rng(0).normal(0, 4, X.shape), y)
+    for seed in 2, 3:
+        model.partial_fit(*blobs(300, seed))
+    assert 0.02 < np.mean(model.novelty(blobs(1500, 4)[0]) > 0.95) < 0.09
+
+
+def test_the_latest_rows_of_a_sorted_batch_are_not_its_last():
+    labels, batches = np.tile([0, 0, 0, 1], 500), np.repeat([1, 2], 1000)
+    sample = latest_sample(labels, batches, 200, 200)
+    assert np.bincount(labels[sample]).tolist() == [150, 50]
+    assert sample.min() >= 1000
+    assert sample.mean() == pytest.approx(1500, abs=60)

@@ -192,16 +192,18 @@ def ages(groups: np.ndarray) -> np.ndarray:
     return ranks
 
 
-def latest_sample(labels: np.ndarray, batches: np.ndarray, size: int) -> np.ndarray:
-    """The positions of about `size` rows: each class's latest, and at most a third from one batch.
+def latest_sample(labels: np.ndarray, batches: np.ndarray, size: int, most: float) -> np.ndarray:
+    """The positions of about `size` rows: each class's latest, and at `most` so many of a batch.
 
     The classes keep their shares. Were rare ones to count alike, their far values would stretch
-    the very columns that tell them apart.
+    the very columns that tell them apart. A batch's rows are drawn by lot, as it may be sorted.
     """
+    order = np.lexsort((np.random.default_rng(0).random(len(labels)), batches))
+    labels, batches = labels[order], batches[order]
     groups = np.unique(batches * (labels.max() + 1) + labels, return_inverse=True)[1]
     _, batch, sizes = np.unique(batches, return_inverse=True, return_counts=True)
-    quotas = np.ceil(np.bincount(groups)[groups] / sizes[batch] * size / 3)
+    quotas = np.ceil(np.bincount(groups)[groups] / sizes[batch] * most)
     rows = np.flatnonzero(ages(groups) <= quotas)
     counts = np.bincount(labels)
     share = min(size / len(labels), np.sum(labels[rows] == counts.argmax()) / counts.max())
-    return rows[ages(labels[rows]) <= np.ceil(share * counts[labels[rows]])]
+    return order[rows[ages(labels[rows]) <= np.ceil(share * counts[labels[rows]])]]

@@ -27,6 +27,7 @@ SETTLED = 100
 
 _SAMPLE = SETTLED, 300  # rows that scales are estimated from; one batch gives at most a third
 _SAMPLE_VALUES = 2**19  # a wide table needs fewer, since its columns share their scales
+_CHECKED = 500  # rows, which fix the share of known rows over 0.95 to within about a point
 _RETIRED = 2**30
 _ENOUGH_DONORS = 100  # once a late column has this many values, old rows keep what they borrowed
 
@@ -61,8 +62,10 @@ class RowStore(Frozen):
 
     @cached_property
     def usual_strangeness(self) -> np.ndarray:
-        """Of anchors that are left out in turn."""
-        return usual_strangeness(self.dots, self.rows.labels, np.flatnonzero(self.familiar))
+        """Of the latest anchors, so that an odd batch sets the bar only until others have come."""
+        labels, known = self.rows.labels, np.flatnonzero(self.familiar)
+        latest = latest_sample(labels[known], self.rows.batches[known], _CHECKED, _CHECKED)
+        return usual_strangeness(self.dots, labels, known, known[latest])
 
     @cached_property
     def buffer_dots(self) -> tuple[np.ndarray, ...]:
@@ -231,7 +234,7 @@ class RowStore(Frozen):
         """
         rows, scaler = self.rows, self.scaler
         size = int(np.clip(_SAMPLE_VALUES // max(len(scaler.centers), 1), *_SAMPLE))
-        sample = latest_sample(rows.labels, rows.batches, size)
+        sample = latest_sample(rows.labels, rows.batches, size, size / 3)
         numbers = scaler.numbers(rows[sample].vectors)
         missing = self._missing_codes(numbers, np.full(len(numbers), UNLABELED), scaler.n_slots)
         new = replace(scaler, missing=missing).fitted(numbers, len(rows))

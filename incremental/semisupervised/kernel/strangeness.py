@@ -10,7 +10,6 @@ NEAR_COPY = 0.05
 """A neighbor within this share of the farthest one's squared distance has no say. Or else rows that
 came again with a correction would vouch for each other, and make every fresh row strange."""
 
-_CHECKED = 500  # rows, which fix the share of known rows over 0.95 to within about a point
 _COPY = 1e-11  # of a row's squared length: a squared distance that only rounding can leave
 _RIDGE = 1e-12  # of the largest squared distance, so that duplicate rows leave a solution
 
@@ -54,12 +53,13 @@ def strangeness(
     return patch_distance(offsets, usable | copies[:, None]) * ~copies
 
 
-def usual_strangeness(held: np.ndarray, labels: np.ndarray, known: np.ndarray) -> np.ndarray:
-    """The `strangeness` of known rows, each left out in turn.
+def usual_strangeness(
+    held: np.ndarray, labels: np.ndarray, known: np.ndarray, rows: np.ndarray
+) -> np.ndarray:
+    """The `strangeness` of these `rows` among the known ones, each left out in turn.
 
     Its copies are left out with it, or a batch that came twice would make any fresh row strange.
     """
-    rows = known[np.linspace(0, len(known) - 1, min(len(known), _CHECKED)).astype(np.intp)]
     dots, lengths = held[rows][:, known], held.diagonal()[rows]
     dots[lengths[:, None] + held.diagonal()[known] - 2 * dots <= _COPY * lengths[:, None]] = -np.inf
     return strangeness(dots, lengths, held, labels, known)
