@@ -14,6 +14,7 @@ from incremental.inputs.layouts import Relayout, common_layout
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import MAX_CATEGORIES
 from incremental.inputs.vocabulary import commonest, room_in_column
+from incremental.monitoring.monitor import Monitor
 
 Side = tuple[Learned, Relayout, np.ndarray]
 """What a model has learned, its way to the common columns, and the source of each common class."""
@@ -37,6 +38,10 @@ def merged_state(
     kept = commonest(our_way.schema, census.counts, room)
     our_way, their_way = our_way.take_categories(kept), their_way.take_categories(kept)
     check_cells(len(classes), our_way.schema.empty_table.width)
+    if monitor := ours.monitor:  # what is usual for the two streams together is learned anew
+        fingerprints = monitor.fingerprints.joined((theirs.monitor or monitor).fingerprints)
+        monitor = Monitor.empty(len(classes), our_way.schema.empty_table)
+        monitor = replace(monitor, fingerprints=fingerprints)
     our_classes, their_classes = (class_positions(c, classes) for c in (ours.classes, their_known))
     return replace(
         ours,
@@ -47,7 +52,7 @@ def merged_state(
         learned=join(
             (ours.learned, our_way, our_classes), (theirs.learned, their_way, their_classes)
         ),
-        monitor=None,  # what is usual for the two streams together is learned anew
+        monitor=monitor,
         n_batches=ours.n_batches + theirs.n_batches,
     )
 

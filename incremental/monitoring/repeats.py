@@ -58,8 +58,16 @@ def new_shares(batch: CheckedBatch, misses: NDArray) -> NDArray[np.float64]:
 
 
 def cell_checksums(table: Table, *more: NDArray) -> NDArray[np.uint64]:
-    """One for each row's cells, with those of any `more` columns."""
-    return _checksums(table.numbers) + 3 * _checksums(np.column_stack([table.codes, *more]))
+    """One for each row's cells, with those of any `more` columns.
+
+    A category goes by its spelling, since its code changes with the vocabulary.
+    """
+    sums = _checksums(np.column_stack([table.numbers, *more]))
+    for position, cells in table.strings.items():
+        places, texts = pd.factorize(cells)
+        by_text = [zlib.crc32(text.encode(errors="replace"), position) for text in texts]
+        sums += pd.util.hash_array(np.array([*by_text, 0], np.uint64))[places]
+    return sums
 
 
 def _checksums(values: NDArray) -> NDArray[np.uint64]:
@@ -94,6 +102,10 @@ class Fingerprints:
     @classmethod
     def empty(cls) -> "Fingerprints":
         return cls(np.zeros(0, dtype=np.uint32), np.zeros(0, dtype=np.uint8), 0, 0.0)
+
+    def joined(self, other: "Fingerprints") -> "Fingerprints":
+        """With the other's digests too. Its bits can't be told from its noise, so they are lost."""
+        return replace(self, digests=np.append(other.digests, self.digests)[-BATCHES_KEPT:])
 
     def check(self, batch: CheckedBatch) -> tuple[CheckedBatch, NDArray[np.bool_], "Fingerprints"]:
         """The batch, marked; its rows that are a fair test; and the fingerprints with its own."""

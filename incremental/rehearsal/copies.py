@@ -27,12 +27,11 @@ def copies_by_chance(columns: Iterable[NDArray], copies: NDArray) -> NDArray[np.
 
 def without_copies(batch: CheckedBatch) -> CheckedBatch:
     """Those stay that chance explains, as in a table of a few flags. They tell of no one."""
-    table = batch.table
-    if pd.Index(cell_checksums(table, batch.labels)).is_unique:
+    table, checksums = batch.table, cell_checksums(batch.table, batch.labels)
+    if pd.Index(checksums).is_unique:
         return batch
-    texts = [pd.factorize(cells)[0] for cells in table.strings.values()]
-    weights = pd.Series(batch.weights).groupby(cell_checksums(table, batch.labels, *texts))
+    weights = pd.Series(batch.weights).groupby(checksums)
     copies, totals = (weights.transform(what).to_numpy() for what in ("size", "sum"))
-    chance = copies_by_chance([*texts, *table.numbers.T], copies)
+    chance = copies_by_chance([*table.strings.values(), *table.numbers.T], copies)
     n_kept = np.ceil(chance).clip(1, copies)
     return replace(batch, weights=totals / n_kept).take(weights.cumcount().to_numpy() < n_kept)

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from sklearn.datasets import make_classification
 
@@ -33,6 +34,25 @@ def test_later_passes_are_repeats(size, reshuffled):
     orders = [rng.permutation(600) if reshuffled else np.arange(600) for _ in range(3)]
     found = repeats((X[rows], Y[rows]) for rows in np.reshape(orders, (-1, size)))
     assert found == [False] * (600 // size) + [True] * (1200 // size)
+
+
+def test_a_pass_is_known_though_rare_categories_have_given_way_since():
+    rng = np.random.default_rng(0)
+    names, labels = rng.zipf(1.05, 9000) % 6000, rng.integers(2, size=9000)
+    rows = pd.DataFrame({"size": rng.random(9000), "shop": [f"shop {name}" for name in names]})
+    model = SFLClassifier(random_state=0, max_epochs=1)
+    for start in [0, 3000, 6000] * 2:
+        model.partial_fit(rows[start : start + 3000], labels[start : start + 3000])
+    assert model._state.learned.learner.n_rows == 9000
+
+
+def test_a_merged_model_knows_the_batches_of_both_sites():
+    shops = np.random.default_rng(0).choice(["north", "south", "east", "west", "port"], 600)
+    table = pd.DataFrame(X).assign(shop=shops)
+    sites = [(table[rows], Y[rows]) for rows in (slice(300), slice(300, None))]
+    one, other = (SFLClassifier(random_state=0).fit(*site) for site in sites)
+    model = one.merge(other).partial_fit(*sites[0]).partial_fit(*sites[1])
+    assert model._state.learned.learner.n_rows == 600
 
 
 def test_new_labels_or_some_new_rows_make_no_repeat():
