@@ -17,6 +17,7 @@ from incremental.core.intake import Intake
 from incremental.core.metrics import SURE, log_odds
 from incremental.core.monitored import monitored
 from incremental.core.parameters import check_cells
+from incremental.core.priors import check_length
 from incremental.core.reports import HISTORY_LENGTH, Report
 from incremental.core.settings import (
     KeyedWarnings,
@@ -308,6 +309,7 @@ class IncrementalClassifier(ClassifierMixin, BaseEstimator, Generic[Learned]):
             return state
         batch = read.batch
         learner._check_size(len(batch.classes), batch.schema)
+        check_length(settings.get("prior", "equal"), read.listed, may_grow=True)
         warned = _warn_once(due, state.warned if state else ())
         if state is None:
             seed = int(check_random_state(settings.get("random_state", 0)).randint(2**31 - 1))

@@ -36,6 +36,17 @@ def check_prior(prior: Any) -> None:
         )
 
 
+def check_length(prior: Any, classes: NDArray, may_grow: bool = False) -> None:
+    """Of shares that go by the order of the classes. If those `may_grow`, there may be more."""
+    if isinstance(prior, str | Mapping | pd.Series):
+        return
+    if len(prior) < len(classes) or (len(prior) > len(classes) and not may_grow):
+        raise ValueError(
+            f"prior has {len(prior)} shares for the classes {some(classes.tolist())}. "
+            "Where classes come and go, give it as a dict."
+        )
+
+
 def by_class(given: Mapping | pd.Series, classes: list, name: str) -> dict[Any, float]:
     """The argument `name`, with each label spelled as its class is. Others may be yet to come."""
     named, of_key = dict[Any, float](), {label_key(label): label for label in classes}
@@ -63,11 +74,7 @@ def given_shares(prior: Any, state: State) -> NDArray[np.float64]:
             message = f"prior has no share for {some(left_out)}, so the mean of its shares is used."
             warnings.warn(message, stacklevel=4)
         shares[np.isnan(shares)] = np.mean(list(named.values()))
-    elif len(prior) == len(state.listed):
-        shares = np.array(prior, float)[class_positions(state.listed, state.classes)]
     else:
-        raise ValueError(
-            f"prior has {len(prior)} shares for the classes {some(state.listed.tolist())}. "
-            "Where classes come and go, give it as a dict."
-        )
+        check_length(prior, state.listed)
+        shares = np.array(prior, float)[class_positions(state.listed, state.classes)]
     return shares if shares.any() else np.ones(len(shares))

@@ -62,12 +62,13 @@ def relabeled_arguments(now: Mapping[str, Any], old: list, new: list) -> dict[st
     changed, members = {}, defaultdict(list)
     for label, becomes in zip(old, new, strict=True):
         members[becomes].append(label)
-    for name, join, unnamed in ("prior", sum, 0.0), ("class_weight", mean, 1.0):
+    for name, join in ("prior", sum), ("class_weight", mean):
         given = now.get(name)
         if isinstance(given, list | tuple | np.ndarray) and len(given) == len(old):
             given = dict(zip(old, given, strict=True))
         if isinstance(given, Mapping | pd.Series):
             named = by_class(given, old, name)
+            unnamed = mean(named.values()) if named and name == "prior" else 1.0
             changed[name] = {label: value for label, value in named.items() if label not in old} | {
                 becomes: join(named.get(label, unnamed) for label in labels)
                 for becomes, labels in members.items()

@@ -61,7 +61,7 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         takes effect at once.
     half_life : float, optional
         A class's past counts for half after this many more of its own rows, so a class that is
-        absent loses nothing.
+        absent loses nothing. The shares that "observed" goes by fade too, toward equal ones.
     short_term : bool
         Add a short-term memory, which forgets what new rows contradict. It gets half of
         `max_megabytes`, and as much of the vote as its recent record earns.

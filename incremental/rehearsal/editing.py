@@ -94,7 +94,7 @@ def within(
     """Cut down to a budget that has been lowered, or that more classes or columns now share."""
     n_hidden, sketch = budget.n_hidden(settings.n_hidden), learner.sketch
     is_too_wide = len(learner.network.layers[-1]) > n_hidden
-    if not is_too_wide and taken_bytes(learner) + sketch.n_bytes <= budget.spare:
+    if not is_too_wide and taken_bytes(learner, budget) + sketch.n_bytes <= budget.spare:
         return learner
     if is_too_wide:  # with room to grow, so that this stays rare
         n_hidden = min(max(int(0.8 * n_hidden), LEAST_HIDDEN), n_hidden)

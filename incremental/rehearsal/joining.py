@@ -9,6 +9,7 @@ from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.special import softmax
 
 from incremental.core.merging import Side
 from incremental.core.priors import reweighted_logs
@@ -24,7 +25,7 @@ from incremental.rehearsal.memory import Memory
 from incremental.rehearsal.training import rows_like
 
 ROUNDS, ROWS = 8, 256
-"""Each round tests the members and then teaches them, on so many drawn rows of each source."""
+"""Each round tests the members and then teaches them, on so many drawn rows a source."""
 
 Draws = tuple[NDArray, NDArray, NDArray]
 """Numbers, codes and labels."""
@@ -57,9 +58,12 @@ def with_short_term_of(
     sides: list[Side[Memory]], both: Learner, n_bytes: float, rng: np.random.Generator
 ) -> Memory:
     schema, sites = sides[0][1].schema, [_in_common_layout(side) for side in sides]
+    # A site of few rows has as little say.
+    had = np.clip([memory.learner.n_rows for memory, _ in sites], 1, ROUNDS * ROWS)
+    sizes, like = np.ceil(ROWS * had / had.mean()).astype(int), schema.empty_table
 
     def draw() -> list[Draws]:
-        ours, theirs = (_site_draws(*site, schema.empty_table, rng) for site in sites)
+        ours, theirs = (_site_draws(*sites[at], sizes[at], like, rng) for at in (0, 1))
         return [_completed(ours, theirs, rng), _completed(theirs, ours, rng)]
 
     return Memory(both, None, rehearsed_short_term(both, schema, draw, n_bytes, rng))
@@ -72,7 +76,7 @@ def short_term_without(
     source = new.encoding.sources(old.learner.encoding, change.numbers, change.categories)
 
     def draw() -> list[Draws]:
-        vectors, answers = _drawn_answers(old, change.before, rng)
+        vectors, answers = _drawn_answers(old, change.before, ROWS, rng)
         table = new.encoding.table(rearranged(vectors, source, axis=1), change.schema.empty_table)
         return [(*table.parts, answers)]
 
@@ -87,23 +91,31 @@ def _in_common_layout(side: Side[Memory]) -> tuple[Memory, NDArray]:
     return moved.with_short_term(lambda own: own.take_columns(way)), places
 
 
-def _drawn_answers(memory: Memory, like: Table, rng: np.random.Generator) -> tuple[NDArray, ...]:
-    """Drawn vectors, and a class drawn by today's answer. The likeliest is seldom a rare one."""
+def _drawn_answers(
+    memory: Memory, like: Table, n: int, rng: np.random.Generator
+) -> tuple[NDArray, NDArray]:
+    """Drawn vectors and their classes. As far as the short-term memory has lowered a class's
+    chance, today's answer takes its place. Classes drawn anew would gain noise at every merge.
+    """
     own, weights = memory.learner, memory.learner.sketch.class_weights
-    classes = np.sort(rng.choice(len(weights), ROWS, p=weights / weights.sum()))
+    classes = np.sort(rng.choice(len(weights), n, p=weights / weights.sum()))
     vectors = rows_like(own.sketch, own.encoding, classes, rng).vectors
     table = own.encoding.table(vectors, like)
-    logs = reweighted_logs(memory.logs(table, own.opinions(table)), weights)
-    return vectors, (logs + rng.gumbel(size=logs.shape)).argmax(axis=1)
+    logs = [each.logs(table, own.opinions(table)) for each in (memory, Memory(own))]
+    today, ever = (softmax(reweighted_logs(each, weights), axis=1) for each in logs)
+    stands = (today > rng.random((n, 1)) * ever)[np.arange(n), classes]
+    return vectors, np.where(stands, classes, today.argmax(axis=1))
 
 
-def _site_draws(site: Memory, places: NDArray, like: Table, rng: np.random.Generator) -> Draws:
-    vectors, answers = _drawn_answers(site, like, rng)
+def _site_draws(
+    site: Memory, places: NDArray, n: int, like: Table, rng: np.random.Generator
+) -> Draws:
+    vectors, answers = _drawn_answers(site, like, n, rng)
     return *site.learner.encoding.table(vectors, like).parts, places[answers]
 
 
 def _completed(own: Draws, other: Draws, rng: np.random.Generator) -> Draws:
     """With the other's values in the columns that it lacks, or gaps would mark its classes."""
-    (numbers, codes, labels), order = own, rng.permutation(ROWS)
+    (numbers, codes, labels), order = own, rng.integers(len(other[2]), size=len(own[2]))
     numbers = np.where(np.isnan(numbers).all(axis=0), other[0][order], numbers)
     return numbers, np.where((codes < 0).all(axis=0), other[1][order], codes), labels

@@ -106,14 +106,15 @@ def counted(
     return learner.with_tallies(kept, [old.get(name, -1) for name in names])
 
 
-def taken_bytes(learner: Learner) -> int:
-    """By the counts and the network. The sketch may have the rest."""
-    counts = BYTES_A_COUNT * sum(len(tally.keys) for tally in learner.tallies)
-    return counts + sum(weights.nbytes for weights in learner.network.layers)
+def taken_bytes(learner: Learner, budget: Budget) -> int:
+    """By the counts, and the network once it is narrow enough. The sketch may have the rest."""
+    n_counts, layers = sum(len(tally.keys) for tally in learner.tallies), learner.network.layers
+    network = sum(w.nbytes for w in layers) * budget.n_hidden(len(layers[-1])) // len(layers[-1])
+    return BYTES_A_COUNT * n_counts + network
 
 
 def room_of(learner: Learner, class_rows: NDArray, budget: Budget) -> tuple[NDArray, int]:
-    return budget.room(class_rows, learner.encoding.width, taken_bytes(learner))
+    return budget.room(class_rows, learner.encoding.width, taken_bytes(learner, budget))
 
 
 def absorbed(

@@ -364,6 +364,17 @@ def test_a_listed_prior_outlives_classes_that_go_and_come():
         model.retire(np.array(["cherry", "lemon"]))
 
 
+def test_a_class_that_a_listed_prior_has_no_place_for_is_refused():
+    model = ALL["sfl"](prior=[0.3, 0.7]).fit(*fruit("lemon", "plum"))
+    refused(model, "2 shares.*as a dict", *fruit("apple"))
+    assert model.score(*fruit("lemon", "plum", seed=1)) == 1
+
+
+def test_a_class_without_a_share_brings_the_mean_one_to_the_class_that_it_joins():
+    model = ALL["sfl"](prior={"apple": 0.7, "plum": 0.1}).fit(*fruit("apple", "lemon", "plum"))
+    assert model.relabel({"plum": "lemon"}).prior == pytest.approx({"apple": 0.7, "lemon": 0.5})
+
+
 def test_a_dropped_column_is_no_longer_picked():
     model = AdditiveNB(categorical_features=["seeds", "color"]).fit(X, y).drop_columns("seeds")
     assert model.categorical_features == ["color"]

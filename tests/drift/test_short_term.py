@@ -78,6 +78,30 @@ def test_a_file_that_is_sorted_by_class_loses_none():
     assert recall_score(y[1400:], model.predict(X[1400:]), average=None).min() > 0.6
 
 
+def overlapping(seed, n, rare_share=0.15):
+    rng = np.random.default_rng(seed)
+    y = (rng.random(n) < rare_share).astype(int)
+    return rng.normal(1.1 * y[:, None], size=(n, 2)), y
+
+
+def test_a_batch_of_the_rare_class_does_not_contradict_the_common_one():
+    model = taught([*(overlapping(seed, 400) for seed in range(4)), overlapping(4, 400, 1)])
+    assert model._state.learned.short_term.presence.absent.tolist() == [True, False]
+    assert model.score(*overlapping(5, 2000)) > 0.8
+
+
+def test_merges_do_not_wear_a_rare_class_away():
+    def rows(seed, n):
+        X = np.random.default_rng(seed).integers(4, size=(n, 4))
+        return X, X.sum(axis=1) > 8
+
+    model = taught(rows(seed, 200) for seed in range(6))
+    for seed in range(10, 13):
+        model = model.merge(taught([rows(seed, 20)]))
+    X, y = rows(99, 2000)
+    assert recall_score(y, model.predict(X)) > 0.9
+
+
 def test_classes_that_come_one_at_a_time_are_all_kept():
     names = ["apple", "cherry", "lemon", "plum"]
     batches = [fruit(name, size=100, seed=seed) for name in names for seed in range(2)]

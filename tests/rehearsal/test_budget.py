@@ -65,6 +65,14 @@ def test_a_lowered_bound_holds_from_the_next_batch(bound, table):
     assert model.score(*batch(2, **table)) > 0.9
 
 
+def test_a_lowered_bound_leaves_the_sketch_the_room_that_the_network_gives_up():
+    first, second = batch(0), batch(1, 5)
+    lowered = learned(first, max_epochs=2).set_params(max_megabytes=0.2).partial_fit(*second)
+    twin = learned(first, second, max_epochs=2, max_megabytes=0.2)
+    ours, its = (len(model._state.learned.learner.sketch.rows) for model in (lowered, twin))
+    assert ours > 0.8 * its
+
+
 def test_the_network_narrows_for_classes_that_come_later():
     model = learned(batch(0, n_classes=2), batch(1, n_classes=400), max_megabytes=0.4, max_epochs=1)
     assert megabytes(model) <= 0.4

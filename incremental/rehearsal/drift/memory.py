@@ -101,8 +101,8 @@ class ShortTerm:
         """
         logs, absent = pooled_logs(opinions, self.stack.weights), self.presence.absent
         if absent.any():
-            long_term, shares = opinions[:, :, 0], np.log(self.presence.rows.clip(1))
-            named = absent[long_term.argmax(axis=1)] | absent[(long_term - shares).argmax(axis=1)]
+            long_term = opinions[:, :, 0]
+            named = absent[self.presence.answers(long_term)].any(axis=0)
             chances, theirs = np.exp(logs[named]), softmax(long_term[named], axis=1)
             kept = with_absent_kept(chances, theirs, self.presence.meanings, absent)
             logs[named] = np.log(np.maximum(kept, np.finfo(float).tiny))
@@ -110,13 +110,16 @@ class ShortTerm:
 
     def tested(self, opinions: NDArray, labels: NDArray, weights: NDArray) -> "ShortTerm":
         """After the labels of rows that no member has learned. A weight of 1 is one row."""
-        arrivals, answers = np.zeros(self.confusion.shape), opinions[:, :, 0].argmax(axis=1)
+        answers, if_equal = self.presence.answers(opinions[:, :, 0])
+        arrivals = np.zeros(self.confusion.shape)
         np.add.at(arrivals, (answers, labels), weights)
+        # A common class is named for many a rare one's rows by its share alone.
+        named = np.bincount(answers, weights * (answers == if_equal), len(arrivals))
         return replace(
             self,
             confusion=faded_counts(self.confusion, arrivals, CONFUSION_HALF_LIFE),
             stack=self.stack.learn(opinions, labels, weights, self.presence.usual),
-            presence=self.presence.after_answers(arrivals),
+            presence=self.presence.after_answers(arrivals, named),
         )
 
     def learn(

@@ -70,9 +70,13 @@ class Presence:
         joint = counts.T * self.usual / counts.sum(axis=1)
         return np.asarray(joint / joint.sum(axis=1, keepdims=True))
 
-    def after_answers(self, confusion: NDArray) -> "Presence":
-        """`confusion` (C, C) counts the labels of the rows that got each answer."""
-        rows = confusion.sum(axis=1), self.usual * confusion.sum(), confusion.sum(axis=0)
+    def answers(self, logs: NDArray) -> NDArray[np.intp]:
+        """(2, n) The class that these logs (n, C) name; and that they would under equal priors."""
+        return np.argmax([logs, logs - np.log(self.rows.clip(1))], axis=2)
+
+    def after_answers(self, confusion: NDArray, named: NDArray) -> "Presence":
+        """`confusion` (C, C) counts each answer's labels, and `named` (C,) the clear answers."""
+        rows = named, self.usual * confusion.sum(), confusion.sum(axis=0)
         called = faded_counts(self.called, confusion.T, HALF_LIFE)
         return replace(self, against=contradictions(self.against, *rows), called=called)
 
