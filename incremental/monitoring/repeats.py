@@ -65,7 +65,7 @@ def cell_checksums(table: Table, *more: NDArray) -> NDArray[np.uint64]:
     sums = _checksums(np.column_stack([table.numbers, *more]))
     for position, cells in table.strings.items():
         places, texts = pd.factorize(cells)
-        by_text = [zlib.crc32(text.encode(errors="replace"), position) for text in texts]
+        by_text = [zlib.crc32(f"{position} {text}".encode(errors="replace")) for text in texts]
         sums += pd.util.hash_array(np.array([*by_text, 0], np.uint64))[places]
     return sums
 

@@ -31,7 +31,7 @@ from incremental.rehearsal.learning import Settings
 from incremental.rehearsal.memory import Memory
 from incremental.rehearsal.queries import worth_labeling
 from incremental.rehearsal.reports import RehearsalReport, report_of
-from incremental.rehearsal.self_training import self_trained
+from incremental.rehearsal.self_training import self_trained, weighed_like
 from incremental.sfl.classifier import PublishedSFL
 
 
@@ -182,8 +182,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
 
         The sketches and the counts are joined, and a new network learns from both old ones.
         Columns, categories and classes are matched by name. A column in other units is refused.
-        What was guessed from unlabeled rows is left behind, and rows that both have learned count
-        twice. A new short-term memory learns what each model would answer today.
+        Rows that both have learned count twice. The students of `self_training` are joined in the
+        same way. A new short-term memory learns what each model would answer today.
 
         Examples
         --------
@@ -201,11 +201,16 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         def join(ours: Side[Memory], theirs: Side[Memory]) -> Memory:
             size = len(ours[2]), ours[1].schema
             learner._check_size(*size)
-            sides = [(memory.learner, way, source) for memory, way, source in (ours, theirs)]
-            both = editing.merged(sides, learner._settings(*size), rng := state.generator())
-            if not learner.short_term:
-                return Memory(both)
-            return with_short_term_of([ours, theirs], both, learner._bytes(*size), rng)
+            sites, settings, rng = [ours, theirs], learner._settings(*size), state.generator()
+            teachers = [(own.learner, way, source) for own, way, source in sites]
+            memory = Memory(both := editing.merged(teachers, settings, rng))
+            if learner.short_term:
+                memory = with_short_term_of(sites, both, learner._bytes(*size), rng)
+            if not (learner.self_training and any(own.student for own, _, _ in sites)):
+                return memory
+            students = [(own.student or own.learner, way, source) for own, way, source in sites]
+            student = weighed_like(editing.merged(students, settings, rng), both)
+            return replace(memory, student=student)
 
         merged = merged_state(state, other._fitted(), join, self._max_categories)
         return self._with(by_label(vars(self), state.listed.tolist()) | {"_state": merged})

@@ -13,6 +13,8 @@ KNEE = 4.0
 PRIOR_PRECISION = 150.0
 MEMORY = 4000
 """Rows. The members improve, so an older test says little about them."""
+LEAST_WEIGHT = 0.1
+"""Of the first member, the network. Where only mistakes get labels, the tests would silence it."""
 FEW_ROWS = 200
 """Members that have learned no more are surer than they should be, before any test can show it."""
 
@@ -93,7 +95,7 @@ class Pool:
         earlier = self.precision * np.exp(-weights.sum() / MEMORY)
         prior = self.weights, earlier + PRIOR_PRECISION * np.eye(len(earlier))
         found, curvature = posterior(*prior, opinions, labels, weights, offsets)
-        return Pool(found, earlier + curvature)
+        return Pool(np.append(max(found[0], LEAST_WEIGHT), found[1:]), earlier + curvature)
 
     def take(self, source: NDArray, first_weights: NDArray) -> "Pool":
         """Member m was `source[m]`, or is new where that is -1."""

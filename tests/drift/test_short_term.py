@@ -90,6 +90,17 @@ def test_a_batch_of_the_rare_class_does_not_contradict_the_common_one():
     assert model.score(*overlapping(5, 2000)) > 0.8
 
 
+def test_a_common_class_is_followed_under_a_new_name():
+    def renamed(seed, n):
+        X, y = overlapping(seed, n)
+        return X, np.where(y == 0, 2, y)
+
+    model = taught(overlapping(seed, 200) for seed in range(10))
+    for seed in range(10, 16):
+        model.partial_fit(*renamed(seed, 200))
+        assert seed < 11 or model.score(*renamed(99, 1000)) > 0.8
+
+
 def test_merges_do_not_wear_a_rare_class_away():
     def rows(seed, n):
         X = np.random.default_rng(seed).integers(4, size=(n, 4))

@@ -1,6 +1,7 @@
 """Rows that were learned before are no fresh test."""
 
 from dataclasses import replace
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ from sklearn.datasets import make_classification
 
 from incremental import AdditiveNB, SemiSupervisedSVC, SFLClassifier
 from incremental.inputs.batch import CheckedBatch
-from incremental.monitoring.repeats import N_BITS, row_hashes
+from incremental.monitoring.repeats import N_BITS, cell_checksums, row_hashes
 
 
 class Spy(AdditiveNB):
@@ -163,3 +164,9 @@ def test_a_few_corrections_stand_among_new_rows_and_beside_unlabeled_copies(n_co
     held = model.partial_fit(X[sent], Y[sent]).training_rows_
     labels = held["label"][~held["pseudo"]]
     assert np.bincount(labels).tolist() == np.bincount(Y[: 500 + n_new]).tolist()
+
+
+def test_distinct_rows_of_short_categories_have_distinct_checksums():
+    rows = pd.DataFrame(product("ABCD", repeat=5))
+    table = Spy().fit(rows, np.arange(len(rows)) % 2).batch.table
+    assert len(set(cell_checksums(table).tolist())) == 4**5

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy.optimize import approx_fprime, minimize
+from sklearn.datasets import make_classification
 from sklearn.metrics import log_loss
 
 from incremental import SFLClassifier
@@ -109,3 +110,13 @@ def test_a_few_rows_of_noise_make_no_sure_model():
     X, y = rng.normal(size=(540, 5)), np.arange(540) % 2
     chances = SFLClassifier(random_state=0).fit(X[:40], y[:40]).predict_proba(X[40:])
     assert log_loss(y[40:], chances) < 1.5 * np.log(2)
+
+
+def test_labeling_only_mistakes_does_not_silence_the_members():
+    X, y = make_classification(5000, 8, flip_y=0.3, random_state=0)
+    model = SFLClassifier(random_state=0).fit(X[:400], y[:400])
+    before = model.score(X[4000:], y[4000:])
+    for rows in np.split(np.arange(400, 4000), 10):
+        wrong = rows[model.predict(X[rows]) != y[rows]]
+        model.partial_fit(X[wrong], y[wrong])
+    assert model.score(X[4000:], y[4000:]) > before - 0.1

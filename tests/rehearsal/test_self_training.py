@@ -187,3 +187,12 @@ def test_a_column_of_categories_may_first_come_in_an_unlabeled_batch():
     assert model.score(*sized(*KNOWN, seed=2)) > 0.95
     assert np.mean(model.novelty(sized(*KNOWN, seed=2)[0]) > 0.95) < 0.15
     assert model.partial_fit(*sized("lemon", seed=3)).score(*sized(*KNOWN, seed=2)) > 0.95
+
+
+def test_a_merge_keeps_what_was_guessed_at_either_site(tmp_path):
+    guessing, other = started().partial_fit(fruit(*KNOWN, size=90, seed=1)[0]), started(1)
+    n_guessed = guessing._state.learned.student.n_rows - 40
+    assert n_guessed > 60
+    for model in guessing.merge(other), other.merge(guessing):
+        assert reloaded(model, tmp_path)._state.learned.student.n_rows == 80 + n_guessed
+        assert model.score(*fruit(*KNOWN, seed=2)) == 1

@@ -15,7 +15,7 @@ from incremental.inputs.table import Table
 from incremental.rehearsal.drift.folding import MOST_INPUTS, Folding
 from incremental.rehearsal.drift.forest import Forest, Habit, faded_counts, log_counts
 from incremental.rehearsal.drift.kalman import N_WAVES, Filter, random_features, without_waves
-from incremental.rehearsal.drift.presence import Presence, with_absent_kept
+from incremental.rehearsal.drift.presence import Presence, fits, with_absent_kept
 from incremental.rehearsal.drift.stacking import Stack
 from incremental.rehearsal.pooling import pooled_logs
 
@@ -102,7 +102,7 @@ class ShortTerm:
         logs, absent = pooled_logs(opinions, self.stack.weights), self.presence.absent
         if absent.any():
             long_term = opinions[:, :, 0]
-            named = absent[self.presence.answers(long_term)].any(axis=0)
+            named = absent[np.argmax([long_term, self.presence.evened(long_term)], 2)].any(axis=0)
             chances, theirs = np.exp(logs[named]), softmax(long_term[named], axis=1)
             kept = with_absent_kept(chances, theirs, self.presence.meanings, absent)
             logs[named] = np.log(np.maximum(kept, np.finfo(float).tiny))
@@ -110,11 +110,10 @@ class ShortTerm:
 
     def tested(self, opinions: NDArray, labels: NDArray, weights: NDArray) -> "ShortTerm":
         """After the labels of rows that no member has learned. A weight of 1 is one row."""
-        answers, if_equal = self.presence.answers(opinions[:, :, 0])
-        arrivals = np.zeros(self.confusion.shape)
+        arrivals, answers = np.zeros(self.confusion.shape), opinions[:, :, 0].argmax(axis=1)
         np.add.at(arrivals, (answers, labels), weights)
-        # A common class is named for many a rare one's rows by its share alone.
-        named = np.bincount(answers, weights * (answers == if_equal), len(arrivals))
+        fitting = fits(self.presence.evened(opinions[:, :, 0]), answers)
+        named = np.bincount(answers, weights * fitting, len(arrivals))
         return replace(
             self,
             confusion=faded_counts(self.confusion, arrivals, CONFUSION_HALF_LIFE),

@@ -25,6 +25,15 @@ def contradictions(before: NDArray, named: NDArray, usual: NDArray, labeled: NDA
     return np.asarray(excess.clip(0) * 0.5**labeled)
 
 
+def fits(logs: NDArray, answers: NDArray) -> NDArray[np.bool_]:
+    """(n,) Whether an answer is at least half as likely as any other, by `logs` of equal priors.
+
+    A common class is named for many rows of a rare one by its share alone. But a class that has
+    merely been renamed fits its rows as well as the new name does.
+    """
+    return np.asarray(logs[np.arange(len(logs)), answers] >= logs.max(axis=1) - np.log(2))
+
+
 def with_absent_kept(
     chances: NDArray, long_term: NDArray, meanings: NDArray, absent: NDArray
 ) -> NDArray[np.float64]:
@@ -70,12 +79,12 @@ class Presence:
         joint = counts.T * self.usual / counts.sum(axis=1)
         return np.asarray(joint / joint.sum(axis=1, keepdims=True))
 
-    def answers(self, logs: NDArray) -> NDArray[np.intp]:
-        """(2, n) The class that these logs (n, C) name; and that they would under equal priors."""
-        return np.argmax([logs, logs - np.log(self.rows.clip(1))], axis=2)
+    def evened(self, logs: NDArray) -> NDArray[np.float64]:
+        """(n, C) From the observed prior to an equal one."""
+        return np.asarray(logs - np.log(self.rows.clip(1)))
 
     def after_answers(self, confusion: NDArray, named: NDArray) -> "Presence":
-        """`confusion` (C, C) counts each answer's labels, and `named` (C,) the clear answers."""
+        """`confusion` (C, C) counts each answer's labels; `named` (C,), the rows that it `fits`."""
         rows = named, self.usual * confusion.sum(), confusion.sum(axis=0)
         called = faded_counts(self.called, confusion.T, HALF_LIFE)
         return replace(self, against=contradictions(self.against, *rows), called=called)
