@@ -113,10 +113,10 @@ def test_a_few_rows_of_noise_make_no_sure_model():
 
 
 def test_labeling_only_mistakes_does_not_silence_the_members():
-    X, y = make_classification(5000, 8, flip_y=0.3, random_state=0)
+    X, y = make_classification(5000, 8, weights=[0.75], flip_y=0.3, random_state=0)
     model = SFLClassifier(random_state=0).fit(X[:400], y[:400])
     before = model.score(X[4000:], y[4000:])
     for rows in np.split(np.arange(400, 4000), 10):
         wrong = rows[model.predict(X[rows]) != y[rows]]
         model.partial_fit(X[wrong], y[wrong])
-    assert model.score(X[4000:], y[4000:]) > before - 0.1
+    assert model.score(X[4000:], y[4000:]) > before - 0.03

@@ -191,8 +191,8 @@ def test_a_column_of_categories_may_first_come_in_an_unlabeled_batch():
 
 def test_a_merge_keeps_what_was_guessed_at_either_site(tmp_path):
     guessing, other = started().partial_fit(fruit(*KNOWN, size=90, seed=1)[0]), started(1)
-    n_guessed = guessing._state.learned.student.n_rows - 40
-    assert n_guessed > 60
+    n_rows = guessing._state.learned.student.n_rows + other._state.learned.learner.n_rows
+    assert n_rows > 2 * 120 + 200
     for model in guessing.merge(other), other.merge(guessing):
-        assert reloaded(model, tmp_path)._state.learned.student.n_rows == 80 + n_guessed
+        assert reloaded(model, tmp_path)._state.learned.student.n_rows == n_rows
         assert model.score(*fruit(*KNOWN, seed=2)) == 1
