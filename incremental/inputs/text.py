@@ -7,7 +7,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from zlib import crc32
@@ -40,6 +40,10 @@ def _spaced(character: str) -> str:
     """Punctuation parts words, and a symbol is a word. Marks, such as vowel signs, stay."""
     kind = unicodedata.category(character)[0]
     return character if kind in "LMN" else f" {character} " if kind == "S" else " "
+
+
+def hashed(terms: Iterable[str]) -> NDArray[np.int64]:
+    return np.fromiter((crc32(term.encode(errors="replace")) for term in terms), np.int64)
 
 
 def words(text: str) -> list[str]:

@@ -12,6 +12,7 @@ from scipy.stats import poisson
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.table import Table
+from incremental.inputs.text import hashed
 
 BATCHES_KEPT = 1024
 N_BITS = 2**18
@@ -65,8 +66,8 @@ def cell_checksums(table: Table, *more: NDArray) -> NDArray[np.uint64]:
     sums = _checksums(np.column_stack([table.numbers, *more]))
     for position, cells in table.strings.items():
         places, texts = pd.factorize(cells)
-        by_text = [zlib.crc32(f"{position} {text}".encode(errors="replace")) for text in texts]
-        sums += pd.util.hash_array(np.array([*by_text, 0], np.uint64))[places]
+        by_text = hashed(f"{position} {text}" for text in texts)
+        sums += pd.util.hash_array(np.append(by_text, 0))[places]
     return sums
 
 

@@ -3,14 +3,13 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from zlib import crc32
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import coo_array, csr_array
 
 from incremental.inputs.arrays import ratio
-from incremental.inputs.text import words
+from incremental.inputs.text import hashed, words
 
 PRIOR_ROWS = 1.0
 """Imaginary rows of each term, which have the classes' usual shares."""
@@ -57,10 +56,6 @@ def covered(evidence: NDArray, counted_rows: NDArray, class_rows: NDArray) -> ND
     coverage = ratio(counted_rows, class_rows)
     mean = np.log(np.exp(evidence) @ counted_rows / counted_rows.sum())[:, None]
     return np.asarray(mean + coverage / coverage.max() * (evidence - mean))
-
-
-def hashed(terms: Iterable[str]) -> NDArray[np.int64]:
-    return np.fromiter((crc32(term.encode(errors="replace")) for term in terms), np.int64)
 
 
 @dataclass(frozen=True)

@@ -101,7 +101,8 @@ def _drawn_answers(
     classes = np.sort(rng.choice(len(weights), n, p=weights / weights.sum()))
     vectors = rows_like(own.sketch, own.encoding, classes, rng).vectors
     table = own.encoding.table(vectors, like)
-    logs = [each.logs(table, own.opinions(table)) for each in (memory, Memory(own))]
+    opinions = own.opinions(table)
+    logs = [each.logs(table, opinions) for each in (memory, Memory(own))]
     today, ever = (softmax(reweighted_logs(each, weights), axis=1) for each in logs)
     stands = (today > rng.random((n, 1)) * ever)[np.arange(n), classes]
     return vectors, np.where(stands, classes, today.argmax(axis=1))

@@ -11,7 +11,8 @@ from incremental.core.state import State
 from incremental.inputs.arrays import ratio
 from incremental.inputs.schema import Schema
 from incremental.inputs.table import Table
-from incremental.rehearsal.counts import TERMS, Tally, hashed, term_chances
+from incremental.inputs.text import hashed
+from incremental.rehearsal.counts import TERMS, Tally, term_chances
 from incremental.rehearsal.drift.memory import MEMBERS
 from incremental.rehearsal.learner import Learner
 from incremental.rehearsal.memory import STUDENT_SHARE, Memory

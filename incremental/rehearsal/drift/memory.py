@@ -102,7 +102,8 @@ class ShortTerm:
         logs, absent = pooled_logs(opinions, self.stack.weights), self.presence.absent
         if absent.any():
             long_term = opinions[:, :, 0]
-            named = absent[np.argmax([long_term, self.presence.evened(long_term)], 2)].any(axis=0)
+            evened = self.presence.evened(long_term)
+            named = absent[long_term.argmax(axis=1)] | absent[evened.argmax(axis=1)]
             chances, theirs = np.exp(logs[named]), softmax(long_term[named], axis=1)
             kept = with_absent_kept(chances, theirs, self.presence.meanings, absent)
             logs[named] = np.log(np.maximum(kept, np.finfo(float).tiny))
