@@ -3,7 +3,6 @@
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from typing import NamedTuple
-from zlib import crc32
 
 import numpy as np
 import pandas as pd
@@ -32,7 +31,7 @@ from incremental.inputs.kinds import (
 from incremental.inputs.layouts import Relayout, confined, relayout
 from incremental.inputs.reading import Reader
 from incremental.inputs.schema import Schema
-from incremental.inputs.text import mean_words
+from incremental.inputs.text import hashed, mean_words
 from incremental.inputs.vocabulary import Arrivals, revised_vocabulary, room_in_column
 
 # The values before a batch that a tally still counts. A change of kind loses what a column has
@@ -247,8 +246,7 @@ class Survey:
         """Count a column's values. A row that is being learned again is no repeat of its value."""
         codes = np.array(self.schema.find(position, column.values), dtype=np.intp)
         texts = list(map(cells.spelled, column.values))
-        salt = crc32(str(column.name).encode())
-        prints = np.array([_hash(cells.folded(text), salt) >> 8 for text in texts], dtype=np.uint32)
+        prints = hashed(f"{column.name}{cells.folded(t)}" for t in texts).astype(np.uint32) >> 8
         before = np.append(self.counts, 0)[codes]
         rows = np.flatnonzero(np.append(before < 2, False)[column.places])
         entries = prints[column.places[rows]] << 8 | self._marks(rows)
@@ -292,24 +290,20 @@ class Survey:
 
     def _cell_hashes(self, position: int) -> NDArray[np.uint64]:
         column = self.rows.column(position)
-        hashes = (_hash(cells.spelled(value), position) for value in column.values)
-        return column.by_row(hashes, 0, np.uint64)
+        hashes = hashed(f"{position} {cells.spelled(value)}" for value in column.values)
+        return column.by_row(pd.util.hash_array(hashes), 0, np.uint64)
 
     def _calendars(self, labels: NDArray, classes: NDArray) -> dict[int, Calendar]:
         calendars = {}
         for position in np.flatnonzero(self.kinds == Kind.DATE).tolist():
             # By their text, since a class's index changes as others come and go.
-            hashes = np.array([_hash(cells.spelled(label), 0) for label in classes.tolist()])
+            hashes = hashed(map(cells.spelled, classes.tolist()))
             bits = hashes[labels, None] >> np.arange(LABEL_BITS) & 1
             bits = np.where(labels[:, None] >= 0, bits, np.nan)
             of_birth = bool(BIRTH_NAME.search(str(self.schema.name(position))))
             calendar = self.census.calendars[position] or Calendar.blank(of_birth)
             calendars[position] = calendar.add(self.rows.parsed(position, Kind.DATE), bits)
         return calendars
-
-
-def _hash(text: str, salt: int) -> int:
-    return crc32(text.encode(errors="replace"), salt)
 
 
 def joined_census(ours: Census, theirs: Census) -> Census:

@@ -1,6 +1,7 @@
 """Columns of many values: identifiers, rare values, and a vocabulary that stays bounded."""
 
 import pickle
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -134,6 +135,12 @@ def test_copies_of_rows_are_no_repeats(copies):
     model = AdditiveNB().fit(rows.iloc[order], labels[order])
     assert model.column_kinds_["email"] == "identifier"
     assert b"example.org" not in pickle.dumps(model)
+
+
+def test_copies_are_known_where_single_letters_tell_the_rows_apart():
+    rows = pd.DataFrame(product("ABCD", repeat=5), columns=list("vwxyz"))
+    rows = pd.concat([rows.assign(email=[f"person{at}@example.org" for at in rows.index])] * 2)
+    assert b"example.org" not in pickle.dumps(AdditiveNB().fit(rows, rows["v"]))
 
 
 @pytest.mark.parametrize(("other", "size"), [(lambda n: n % 3, 2), (lambda n: n / 7, 10)])
