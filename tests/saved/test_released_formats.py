@@ -63,7 +63,8 @@ def test_an_earlier_default_keeps_what_it_knew(name):
     assert "Batch 2" in repr(model.history_[1])
     assert model.short_term == name.endswith("drifting")
     assert_allclose(model._state.learned.learner.sketch.class_rows, [15, 15, 30], rtol=0.02)
-    assert (model.novelty(X) > 0.95).mean() < 0.3
+    assert (model.novelty(X) > 0.95).mean() < 0.25
+    assert np.median(model.novelty(X)) < 0.8
     assert np.median(model.novelty(dressed(name, fruit("plum")[0]))) > 0.95
 
 

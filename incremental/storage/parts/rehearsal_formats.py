@@ -27,6 +27,7 @@ from incremental.rehearsal.learning import ENOUGH_SCORES, Settings, learn
 from incremental.rehearsal.memory import Memory
 from incremental.rehearsal.network import rehearsal_targets
 from incremental.rehearsal.pooling import softened
+from incremental.rehearsal.recalibration import recalibrated
 from incremental.rehearsal.sketch import Sketch
 from incremental.storage.parts.common import REPORT, schema_from_format_2
 from incremental.storage.parts.old_default import (
@@ -110,8 +111,10 @@ def _relearned(
     batch = CheckedBatch(1, table, labels, np.ones(n), np.arange(n), *classes, schema)
     budget = Budget(settings.n_bytes, table, len(rows))
     blank = Learner.blank(table, len(rows), budget.n_hidden(settings.n_hidden), rng)
-    learner = learn(blank, batch, settings, rng)
-    learner = _with_taught_network(learner, old, math.ceil(2 * most / len(rows)), schema, kept, rng)
+    first = learn(blank, batch, settings, rng)
+    # Few, so that real rows soon outnumber them.
+    first = replace(first, reference=first.reference[-ENOUGH_SCORES:])
+    learner = _with_taught_network(first, old, math.ceil(2 * most / len(rows)), schema, kept, rng)
 
     sketch = learner.sketch.faded(rows / n_drawn)
     sketch = replace(sketch, weights=sketch.rows * (weights / rows)[sketch.classes])
@@ -121,13 +124,9 @@ def _relearned(
         own = whole.coded_columns[whole.category_columns] == tally.column
         of_class, code = np.nonzero(counts * own)
         tallies.append(tally.added(names[code], of_class, counts[of_class, code]))
-    return replace(
-        learner.with_sketch(sketch),
-        tallies=pruned(tuple(tallies), budget.n_counts, rows, rng),
-        # Few, so that real rows soon outnumber them.
-        reference=learner.reference[-ENOUGH_SCORES:],
-        n_rows=round(rows.sum()),
-    )
+    counted = pruned(tuple(tallies), budget.n_counts, rows, rng)
+    learner = replace(learner.with_sketch(sketch), tallies=counted, n_rows=round(rows.sum()))
+    return recalibrated(first, learner)
 
 
 def _with_taught_network(
