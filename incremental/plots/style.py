@@ -8,6 +8,10 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+MAX_ENTRIES = 24
+"""Of a legend."""
 
 # For color-blind readers: Okabe and Ito's colors less black and yellow, then four of Paul Tol's.
 PALETTE = (
@@ -98,7 +102,15 @@ def panels(n: int, height: float = 2.8, **options: Any) -> tuple[Figure, np.ndar
 def plain_legend(
     ax: Axes, handles: Sequence[Artist], labels: Iterable[Any], title: str | None = None
 ) -> None:
-    """A legend to the right of `ax`, whose labels show as typed, be they `$5_$` or `_x`."""
+    """A legend to the right of `ax`, whose labels show as typed, be they `$5_$` or `_x`.
+
+    A long one, which would leave the axes no room, skips to its last entry.
+    """
+    names = list(labels)
+    if len(names) > MAX_ENTRIES:
+        n = MAX_ENTRIES - 2
+        handles = [*handles[:n], Line2D([], [], linestyle=""), handles[-1]]
+        names = [*names[:n], f"{len(names) - n - 1} more", names[-1]]
     legend = ax.legend(
         handles,
         [""] * len(handles),
@@ -108,5 +120,5 @@ def plain_legend(
         ncols=1 + len(handles) // 13,
         frameon=False,
     )
-    for text, label in zip(legend.get_texts(), labels, strict=True):
+    for text, label in zip(legend.get_texts(), names, strict=True):
         text.set(text=str(label), parse_math=False)

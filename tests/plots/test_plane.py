@@ -34,6 +34,17 @@ def test_labels_and_column_names_show_as_typed():
     assert (ax.get_xlabel(), ax.get_ylabel()) == ("$a_$", "_b")
 
 
+@pytest.mark.filterwarnings("error")
+def test_a_legend_of_many_classes_leaves_room_for_the_plot():
+    ax = plot_rows(np.arange(402).reshape(-1, 2), [*range(200), None])
+    ax.figure.canvas.draw()
+    assert [text.get_text() for text in ax.get_legend().get_texts()][-2:] == [
+        "178 more",
+        "unlabeled",
+    ]
+    assert ax.get_position().width > 0.3
+
+
 def test_gaps_are_unlabeled_and_absent_classes_keep_their_colors():
     ax = plot_rows([[0, 0], [1, 1], [2, 2]], ["c", None, "c"], classes="abc")
     labeled, unlabeled = ax.collections
