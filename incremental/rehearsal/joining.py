@@ -102,7 +102,7 @@ def _drawn_answers(
     vectors = rows_like(own.sketch, own.encoding, classes, rng).vectors
     table = own.encoding.table(vectors, like)
     opinions = own.opinions(table)
-    logs = [each.logs(table, opinions) for each in (memory, Memory(own))]
+    logs = [each.logs(table, opinions) for each in (memory, replace(memory, short_term=None))]
     today, ever = (softmax(reweighted_logs(each, weights), axis=1) for each in logs)
     stands = (today > rng.random((n, 1)) * ever)[np.arange(n), classes]
     return vectors, np.where(stands, classes, today.argmax(axis=1))

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.datasets import load_digits
-from sklearn.metrics import recall_score
+from sklearn.metrics import log_loss, recall_score
 
 from incremental import SFLClassifier, save
 from tests.estimators import fruit, refused, reloaded
@@ -62,6 +62,20 @@ def test_recovery_is_counted_in_rows(before, size):
     X, y = traded(size=75, seed=30)
     rows = np.random.default_rng(0).permutation(300).reshape(-1, size)
     assert taught(((X.iloc[at], y[at]) for at in rows), copy(before)).score(*TEST) > 0.97
+
+
+@pytest.mark.parametrize("size", [200, 1000])
+def test_a_batch_that_every_member_gets_wrong_is_followed_at_once(size):
+    X = np.random.default_rng(0).normal(size=(4, size, 3))
+    y = (X[:, :, 0] > 0) ^ (np.arange(4)[:, None] >= 2)
+    assert taught(zip(X[:3], y[:3], strict=True)).score(X[3], y[3]) > 0.8
+
+
+def test_one_small_batch_is_learned_as_well_as_with_more_epochs():
+    X, y = load_digits(return_X_y=True)
+    few, many = (taught([(X[:300], y[:300])], max_epochs=n) for n in (4, 10))
+    losses = [log_loss(y[300:], model.predict_proba(X[300:])) for model in (few, many)]
+    assert losses[0] < 1.1 * losses[1]
 
 
 def test_a_label_that_was_given_up_stays_so_through_a_pause(before):

@@ -51,7 +51,8 @@ class Ablations:
         found = {"SFL, drifting": self.model.predict_proba(X)}
         for name, stack in self.stacks.items():
             part = replace(whole, stack=replace(stack, weights=stack.weights * KEPT[name]))
-            found[name] = softmax(part.log_probabilities(opinions), axis=1)
+            heard = np.append(True, KEPT[name][1:])  # the first still answers for absent classes
+            found[name] = softmax(part.log_probabilities(opinions * heard), axis=1)
         return found
 
 

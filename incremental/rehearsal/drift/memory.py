@@ -99,7 +99,7 @@ class ShortTerm:
         """(n, C) Where the long-term memory names an absent class, under the observed prior or an
         equal one, the others can't take from absent classes.
         """
-        logs, absent = pooled_logs(opinions, self.stack.weights), self.presence.absent
+        logs, absent = pooled_logs(opinions, self.stack.votes), self.presence.absent
         if absent.any():
             long_term = opinions[:, :, 0]
             evened = self.presence.evened(long_term)

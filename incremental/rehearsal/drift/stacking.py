@@ -11,6 +11,8 @@ HALF_LIFE = 2000
 """In rows, of the evidence for the weights."""
 PULL = 0.01
 """The precision, for each row, that draws the weights back toward the first ones."""
+LEAST_TOTAL = 0.6
+"""Of the votes. Rows that every opinion got wrong take all the weights to 0."""
 RAREST = 0.001
 """A class with a smaller share counts for little more."""
 
@@ -35,6 +37,12 @@ class Stack:
     @classmethod
     def empty(cls, n_opinions: int) -> "Stack":
         return cls(first_weights(n_opinions), np.eye(n_opinions))
+
+    @property
+    def votes(self) -> NDArray[np.float64]:
+        """The weights. Any shortfall goes to the quick members, which learn such rows at once."""
+        n_quick, short = len(self.weights) - 1, max(LEAST_TOTAL - self.weights.sum(), 0)
+        return np.asarray(self.weights + np.append(0, np.full(n_quick, short / n_quick)))
 
     def learn(
         self, opinions: NDArray, labels: NDArray, row_weights: NDArray, shares: NDArray
