@@ -54,7 +54,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
     n_hidden : int
         Nodes in each of the network's two hidden layers; fewer if `max_megabytes` is short.
     max_epochs : int
-        Passes over each batch. The time that a batch takes grows with it.
+        Passes over each batch; more if it is small and brings much that is new. The time that a
+        batch takes grows with it.
     prior : "equal", "observed", dict or list of shares
         How common the classes are taken to be. "equal" serves mean recall, and "observed" serves
         accuracy and log loss. Your own shares go by label, or in the order of `classes_`. A change
@@ -154,8 +155,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
 
         `vote` is the class of the member's largest `output`, and `weight` its weight in the pool.
         `share` is its part of the support for the model's `prediction` over the next class.
-        `because` names the row's categories or words that speak most for that prediction, and
-        never a number. A DataFrame's rows keep their index.
+        `because` names the row's categories or words that, each alone, speak most for that
+        prediction: never a number, flag, date or gap. A DataFrame's rows keep their index.
         """
         state, answering = self._fitted(), self._answering(self._fitted())
         table = self._read(state, X)

@@ -21,6 +21,8 @@ from incremental.rehearsal.pooling import maturity
 REASONS = 3
 LEAST_LEAD = np.log(1.5)
 """A reason is this much likelier under the prediction. An idle column has a lead half the time."""
+CHANCE_ROWS = 10
+"""Added to a class's rows of a category, and to those expected. A few may be there by chance."""
 
 
 def weights(memory: Memory, schema: Schema) -> tuple[list[str], NDArray[np.float64]]:
@@ -36,7 +38,7 @@ def weights(memory: Memory, schema: Schema) -> tuple[list[str], NDArray[np.float
     pooled = maturity(memory.learner.n_rows) * pooled
     if memory.short_term is None:
         return names, pooled
-    long_term, *others = memory.short_term.stack.weights
+    long_term, *others = memory.short_term.stack.votes
     return [*names, *MEMBERS], np.append(long_term * pooled, others)
 
 
@@ -92,7 +94,9 @@ def _telling_categories(
 ) -> list[str]:
     sketch, columns = side.sketch, schema.coded_columns.tolist()
     of_classes = np.array([sketch[k].shares @ sketch[k].means for k in range(sketch.n_classes)])
-    logs = np.log(of_classes[:, side.encoding.n_numbers :] + 1 / (sketch.rows.sum() + 1))
+    shares, rows = of_classes[:, side.encoding.n_numbers :], sketch.class_rows
+    counts, expected = rows[:, None] * shares, np.outer(rows / rows.sum(), rows @ shares)
+    logs = np.log((counts + CHANCE_ROWS) / (expected + CHANCE_ROWS))
     found = []
     for row, codes in enumerate(table.codes):
         held = [(columns[at], code) for at, code in enumerate(codes.tolist()) if code >= 0]

@@ -26,6 +26,8 @@ INERTIA = 0.85
 """The previous network's share in the new weights, if it knew every class well."""
 SETTLING_STEPS = 8
 """The least in each epoch of a batch that brings a new class."""
+LEAST_STEPS = 80
+"""For such a batch in all, however few the epochs."""
 FEW_ROWS = 16
 """A smaller batch is made up to this many imaginary rows, in the classes' usual shares."""
 BARE_SPREAD = 0.25
@@ -51,7 +53,7 @@ class Rows(NamedTuple):
 def n_steps(n_rows: float, news: float, n_epochs: int) -> int:
     """`news` is the largest share of any class that the network has yet to learn."""
     settling = SETTLING_STEPS * min(math.sqrt(news), 4 * news)  # a stray row needs next to none
-    return math.ceil(n_epochs * max(n_rows / STEP_ROWS, settling))
+    return math.ceil(max(n_epochs * max(n_rows / STEP_ROWS, settling), LEAST_STEPS * news))
 
 
 def inertia(known: NDArray) -> float:

@@ -60,8 +60,9 @@ def test_more_values_than_have_a_code_are_all_learned(model):
 
 
 def test_counts_merge(model):
-    merged = model.merge(learned(purchases([2, 3], seed=1), max_epochs=1))
-    assert [counts_of(merged, f"shop{k}007") for k in (1, 2, 3)] == [{1: 2}, {2: 4}, {3: 2}]
+    other = learned(purchases([2, 3], seed=1), purchases([2, 3], seed=3))
+    merged = model.partial_fit(*purchases(seed=4)).merge(other)
+    assert [counts_of(merged, f"shop{k}007") for k in (1, 2, 3)] == [{1: 4}, {2: 8}, {3: 4}]
     assert merged.score(*purchases(range(4), seed=2)) > 0.97
 
 
@@ -91,8 +92,17 @@ def test_explain_names_no_idle_category():
     assert set(because) == {"lane=north", "lane=south"}
 
 
+def test_explain_names_no_category_that_a_rare_class_lacks_by_chance():
+    rng, y = np.random.default_rng(0), np.arange(1200) % 40 == 0
+    X = pd.DataFrame({"town": rng.choice(list("abcdefghijklmnopqrst"), 1200)})
+    X["lane"] = np.where(y, "north", "south")
+    because = learned((X, y)).explain(X).xs("sketch", level="member")["because"]
+    assert set(because) == {"lane=north", "lane=south"}
+
+
 def test_explain_names_a_value_that_has_no_code(model):
     X = purchases()[0]
+    model.partial_fit(*purchases(seed=1))
     assert model.explain(X).xs("values of shop", level="member")["because"].equals(X["shop"])
 
 
