@@ -13,7 +13,7 @@ from incremental.monitoring.calibration import (
     transported,
 )
 
-DOUBT_WEIGHT, ON_A_BORDER = 2.0, 0.2
+DOUBT_WEIGHT, ON_A_BORDER = 4.0, 0.2
 """Doubt's p-value is raised by the latter, since ordinary rows too may lie between two classes."""
 LEAST_CHANCE = 1e-3
 """Of a value that is none of its column's categories."""
@@ -40,8 +40,8 @@ def unknown_surprise(unknown: NDArray, shares: NDArray, columns: NDArray) -> NDA
 
 
 def combined(distance: NDArray, doubt: NDArray) -> NDArray[np.float64]:
-    """Fisher's method, on two ranks from 0 to 1."""
-    return np.asarray(-np.log1p(1e-15 - distance) - DOUBT_WEIGHT * np.log1p(ON_A_BORDER - doubt))
+    """Of two ranks from 0 to 1. Doubt decides among middling ones, and distance at the extreme."""
+    return np.asarray((1 + 1e-15 - distance) ** -0.5 - DOUBT_WEIGHT * np.log1p(ON_A_BORDER - doubt))
 
 
 def ranks_by_length(scores: NDArray, known: NDArray) -> NDArray[np.float64]:

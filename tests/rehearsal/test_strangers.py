@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import softmax
-from scipy.stats import combine_pvalues, kstest
+from scipy.stats import kstest
 from sklearn.base import clone
 from sklearn.datasets import load_digits, make_blobs
 from sklearn.utils import shuffle
@@ -36,10 +36,16 @@ def test_an_unknown_value_has_the_chance_that_its_columns_categories_leave():
     np.testing.assert_allclose(found, np.log([1, 4, 4000]))
 
 
-def test_ranks_combine_by_fishers_method():
-    """Doubt counts twice, and its p-value of 0.4 is raised by 0.2."""
-    fisher = combine_pvalues([0.1, 0.6, 0.6], "fisher").statistic
-    assert combined(np.array(0.9), np.array(0.6)) == pytest.approx(fisher / 2)
+def test_two_ranks_combine():
+    """A p-value of 0.04 gives 5. One of 0.3 is raised to a half, and gives 4 ln 2."""
+    assert combined(np.array(0.96), np.array(0.7)) == pytest.approx(5 + np.log(16))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_row_beyond_all_others_is_flagged_however_sure_the_model_is(seed):
+    known = np.random.default_rng(seed).normal(size=(3, 100)) * [[3], [3], [0]]
+    farthest = np.array([[known[0].max() + 3], [-20], [0]])
+    assert Reference(known, np.zeros(100, int)).novelty(farthest) > 0.95
 
 
 def test_a_score_is_ranked_among_texts_of_like_length():
