@@ -42,8 +42,9 @@ def learn_and_merge(model: Mergeable, frame: Any, target: str) -> Mergeable:
 
     It takes an `AdditiveNB` or an `SFLClassifier`. The partitions' order plays no
     part, so it does not suit a stream that drifts. Each is learned alone: it needs some labels, and
-    a rule of weekdays or months must show within it, so shuffle a frame that is split by date. If
-    any partition fails, the model stays as it was before the call.
+    a rule of weekdays or months must show within it, so shuffle a frame that is split by date.
+    An `SFLClassifier` learns more from few large partitions than from many small ones. If any
+    partition fails, the model stays as it was before the call.
     """
     if not isinstance(model, AdditiveNB | SFLClassifier):
         raise TypeError(f"{type(model).__name__} does not merge. Use learn_in_order.")
