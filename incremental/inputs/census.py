@@ -272,13 +272,14 @@ class Survey:
 
     def _copies(self, position: int, rows: NDArray) -> NDArray[np.bool_]:
         """Those of these rows that repeat an earlier one of the batch, and not by chance: the
-        other columns tell the distinct rows apart, and most of these come only a few times.
+        other columns vary, and most distinct rows come only a few times.
         """
         if len(rows) < 2 or not (copies := pd.Index(self._row_hashes[rows]).duplicated()).any():
             return np.zeros(len(rows), dtype=bool)
         counts = np.unique(self._row_hashes, return_counts=True)[1]
         rests = np.unique(self._row_hashes - self._cell_hashes(position))
-        return np.asarray(copies & (len(rests) > 0.9 * len(counts)) & (np.median(counts) <= 5))
+        is_varied = len(rests) > min(0.9 * len(counts), TRIAL)
+        return np.asarray(copies & is_varied & (np.median(counts) <= 5))
 
     @cached_property
     def _row_hashes(self) -> NDArray[np.uint64]:
@@ -290,7 +291,7 @@ class Survey:
 
     def _cell_hashes(self, position: int) -> NDArray[np.uint64]:
         column = self.rows.column(position)
-        hashes = hashed(f"{position} {cells.spelled(value)}" for value in column.values)
+        hashes = hashed(f"{position} {cells.folded(cells.spelled(v))}" for v in column.values)
         return column.by_row(pd.util.hash_array(hashes), 0, np.uint64)
 
     def _calendars(self, labels: NDArray, classes: NDArray) -> dict[int, Calendar]:

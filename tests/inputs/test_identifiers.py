@@ -143,6 +143,15 @@ def test_copies_are_known_where_single_letters_tell_the_rows_apart():
     assert b"example.org" not in pickle.dumps(AdditiveNB().fit(rows, rows["v"]))
 
 
+@each(ALL)
+@pytest.mark.parametrize("n_copies", [50, 400])
+def test_copies_are_known_where_people_share_all_other_cells(make, n_copies):
+    rng, emails = np.random.default_rng(0), [f"person{at}@example.org" for at in range(400)]
+    rows = pd.DataFrame({"email": emails, "age": rng.integers(18, 70, 400)})
+    rows = pd.concat([rows, rows[:n_copies]])
+    assert b"example.org" not in pickle.dumps(make().fit(rows, rows["age"] > 40))
+
+
 @pytest.mark.parametrize(("other", "size"), [(lambda n: n % 3, 2), (lambda n: n / 7, 10)])
 def test_rows_that_agree_by_nature_are_repeats(other, size):
     numbers = np.arange(50).repeat(size)
