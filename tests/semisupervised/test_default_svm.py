@@ -152,6 +152,14 @@ def test_a_window_keeps_a_class_that_is_absent():
     assert model.predict([[0, 0]]) == [0]
 
 
+@pytest.mark.parametrize("row", [[np.nan, np.nan], [0.5, 0.5]])
+def test_copies_of_one_row_do_not_fill_a_window(row):
+    model = SemiSupervisedSVC.drifting(random_state=0).fit(*blobs(120))
+    model.partial_fit(np.tile(row, (150, 1)))
+    assert (model.training_rows_.batch == 1).sum() == 120
+    assert model.history_[-1].admitted <= 1
+
+
 def test_the_rows_worth_labeling_lie_between_classes():
     X = np.array([[-1, -1], [2, 0], [5, -1], [0, 2], [-1, 5]])
     assert set(fitted().worth_labeling(X, 2)) == {1, 3}

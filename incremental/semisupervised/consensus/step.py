@@ -61,6 +61,8 @@ def learn(
 ) -> Outcome:
     """Take in the labeled rows, screen the others, and revise the pseudo-labels if it is time."""
     labeled, unlabeled = _thinned(batch, rules.max_rows, rng)
+    if rules.window and len(unlabeled):
+        unlabeled = unlabeled[window.originals(batch.table[unlabeled])]
     if len(labeled):
         memory = memory.counting(batch.new_shares * batch.class_totals[1])
         memory = with_labels(memory, batch, labeled, rules)

@@ -1,7 +1,10 @@
 """Following drift: a window of each class's latest rows, whose pseudo-labels stand."""
 
 import numpy as np
+import pandas as pd
 
+from incremental.inputs.table import Table
+from incremental.monitoring.repeats import cell_checksums
 from incremental.semisupervised.kernel.rows import ages
 
 FAR_MISS = 0.75
@@ -13,6 +16,11 @@ _LEAST_MISTAKES = 3  # one or two may be noise in the labels
 def expired(labels: np.ndarray, batches: np.ndarray, window: int) -> np.ndarray:
     """The rows that are neither of the newest batch nor among their class's `window` latest."""
     return np.asarray((ages(labels) > window) & (batches < batches.max()))
+
+
+def originals(table: Table) -> np.ndarray:
+    """The rows that copy no earlier one. Blank or stuck rows would fill a class's window."""
+    return ~pd.Index(cell_checksums(table)).duplicated()
 
 
 def lost_classes(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:
