@@ -156,7 +156,8 @@ class SFLClassifier(NoveltyMixin[Memory], EditableClassifier[Memory]):
         `vote` is the class of the member's largest `output`, and `weight` its weight in the pool.
         `share` is its part of the support for the model's `prediction` over the next class.
         `because` names the row's categories or words that, each alone, speak most for that
-        prediction: never a number, flag, date or gap. A DataFrame's rows keep their index.
+        prediction: never a number, flag, date or gap, nor a category of too few rows to tell it
+        from chance. A DataFrame's rows keep their index.
         """
         state, answering = self._fitted(), self._answering(self._fitted())
         table = self._read(state, X)

@@ -60,8 +60,9 @@ class KernelClassifier(NoveltyMixin[Kept], EditableClassifier[Kept]):
         batch is distrusted.
 
         The default method's other criteria are "distance" (like no held row), "waiting" (too few
-        rows have come for a poll), "lead" and "room". It adds each view's vote, and the `lead` of
-        the poll's winner. It judges X in pieces of `max_rows`.
+        rows have come for a poll), "lead" and "room". It adds each view's vote, where `svm` is
+        that of the anchors' SVM, and the `lead` of the poll's winner. It judges each `max_rows`
+        of X as a batch of their own, so it admits more of a long X than one batch would.
 
         The published method's are "assistant", "margin" and "distance". It adds the `assistant`'s
         vote, the margin's `threshold`, and the row's `distance` and its `radius`.
