@@ -271,15 +271,18 @@ class Survey:
         return (self._row_hashes[rows] % 251 if len(rows) else rows).astype(np.uint32)
 
     def _copies(self, position: int, rows: NDArray) -> NDArray[np.bool_]:
-        """Those of these rows that repeat an earlier one of the batch, and not by chance: the
-        other columns vary, and most distinct rows come only a few times.
+        """Those of these rows that repeat an earlier one of the batch, and not by nature: the
+        other columns tell the distinct rows apart, and most of these come only a few times.
+
+        Otherwise the values may be products that decide their prices, unless they are addresses.
         """
         if len(rows) < 2 or not (copies := pd.Index(self._row_hashes[rows]).duplicated()).any():
             return np.zeros(len(rows), dtype=bool)
+        if np.mean(["@" in str(value) for value in self.rows.column(position).values]) > 0.5:
+            return np.asarray(copies)
         counts = np.unique(self._row_hashes, return_counts=True)[1]
         rests = np.unique(self._row_hashes - self._cell_hashes(position))
-        is_varied = len(rests) > min(0.9 * len(counts), TRIAL)
-        return np.asarray(copies & is_varied & (np.median(counts) <= 5))
+        return np.asarray(copies & (len(rests) > 0.9 * len(counts)) & (np.median(counts) <= 5))
 
     @cached_property
     def _row_hashes(self) -> NDArray[np.uint64]:

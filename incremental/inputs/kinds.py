@@ -216,8 +216,8 @@ def kind_of_words(kind: Kind, tally: Tally, n_recurring: int, may_be_text: bool)
         return Kind.TEXT
     if n_recurring >= TRIAL:
         return kind
-    if kind is Kind.IDENTIFIER:
-        return Kind.CATEGORY if tally.repeating > 0.1 else kind
+    if kind is Kind.IDENTIFIER:  # a stuck feed repeats just one value
+        return Kind.CATEGORY if tally.repeating > 0.1 and tally.n_again > 2 else kind
     return Kind.IDENTIFIER if tally.n_values >= TRIAL and tally.repeating < 0.05 else kind
 
 

@@ -139,17 +139,31 @@ def test_copies_of_rows_are_no_repeats(copies):
 
 def test_copies_are_known_where_single_letters_tell_the_rows_apart():
     rows = pd.DataFrame(product("ABCD", repeat=5), columns=list("vwxyz"))
-    rows = pd.concat([rows.assign(email=[f"person{at}@example.org" for at in rows.index])] * 2)
-    assert b"example.org" not in pickle.dumps(AdditiveNB().fit(rows, rows["v"]))
+    rows = pd.concat([rows.assign(account=[f"person-{at}" for at in rows.index])] * 2)
+    assert b"person-" not in pickle.dumps(AdditiveNB().fit(rows, rows["v"]))
 
 
 @each(ALL)
-@pytest.mark.parametrize("n_copies", [50, 400])
+@pytest.mark.parametrize("n_copies", [50, 400, 2400])
 def test_copies_are_known_where_people_share_all_other_cells(make, n_copies):
     rng, emails = np.random.default_rng(0), [f"person{at}@example.org" for at in range(400)]
     rows = pd.DataFrame({"email": emails, "age": rng.integers(18, 70, 400)})
-    rows = pd.concat([rows, rows[:n_copies]])
+    rows = rows.iloc[np.arange(400 + n_copies) % 400]
     assert b"example.org" not in pickle.dumps(make().fit(rows, rows["age"] > 40))
+
+
+def test_a_stuck_row_does_not_make_categories_of_an_identifier():
+    model, (rows, labels) = AdditiveNB().fit(*with_emails(0)), with_emails(1)
+    model.partial_fit(rows.iloc[[0] * 200].assign(email="stuck"), labels[[0] * 200])
+    assert model.column_kinds_["email"] == "identifier"
+
+
+def test_products_that_decide_their_prices_are_learned():
+    model = AdditiveNB()
+    for numbers in np.random.default_rng(0).integers(300, size=(6, 500)):
+        rows, labels = shops(numbers)
+        model.partial_fit(rows := rows.assign(amount=numbers // 5), labels)
+    assert model.score(rows, labels) > 0.9
 
 
 @pytest.mark.parametrize(("other", "size"), [(lambda n: n % 3, 2), (lambda n: n / 7, 10)])
