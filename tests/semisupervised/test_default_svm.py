@@ -157,7 +157,13 @@ def test_copies_of_one_row_do_not_fill_a_window(row):
     model = SemiSupervisedSVC.drifting(random_state=0).fit(*blobs(120))
     model.partial_fit(np.tile(row, (150, 1)))
     assert (model.training_rows_.batch == 1).sum() == 120
-    assert model.history_[-1].admitted <= 1
+    assert "copies" in model.history_[-1].distrust
+
+
+def test_a_window_takes_rows_that_recur_by_nature():
+    X = np.random.default_rng(0).random((300, 4)) < 0.3
+    model = SemiSupervisedSVC.drifting(random_state=0).fit(X[:100], X[:100, 0])
+    assert model.partial_fit(X[100:]).history_[-1].admitted == 200
 
 
 def test_the_rows_worth_labeling_lie_between_classes():

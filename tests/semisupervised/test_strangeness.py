@@ -22,6 +22,13 @@ def blobs(n, seed):
     return make_blobs(n, centers=CENTERS, random_state=seed)
 
 
+def test_an_odd_row_that_often_recurs_does_not_hide_strangers():
+    X, y = blobs(300, 0)
+    X[:30], y[:30] = -12, 0
+    model = SemiSupervisedSVC(random_state=0).fit(X, y)
+    assert np.mean(model.novelty(blobs(60, 1)[0] + [0, 0, 6]) > 0.95) > 0.9
+
+
 def test_patch_distance_by_hand():
     # Neighbors at (−1, 1) and (1, 1) get half each: 1² + 0.1 × (2/4 + 2/4). Alone, one gives 2.2.
     offsets = np.tile(2 * np.eye(2), (2, 1, 1))

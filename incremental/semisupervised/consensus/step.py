@@ -61,12 +61,12 @@ def learn(
 ) -> Outcome:
     """Take in the labeled rows, screen the others, and revise the pseudo-labels if it is time."""
     labeled, unlabeled = _thinned(batch, rules.max_rows, rng)
-    if rules.window and len(unlabeled):
-        unlabeled = unlabeled[window.originals(batch.table[unlabeled])]
     if len(labeled):
         memory = memory.counting(batch.new_shares * batch.class_totals[1])
         memory = with_labels(memory, batch, labeled, rules)
-    memory, distrust = screened(memory, batch, unlabeled) if len(unlabeled) else (memory, None)
+    memory, distrust = (
+        screened(memory, batch, unlabeled, rules) if len(unlabeled) else (memory, None)
+    )
     waiting = np.sum(memory.rows.joined == 0)
     patience = 0 if rules.window else min(PATIENCE * (len(memory.rows) - waiting), MOST_WAITING)
     if not (len(labeled) or batch.overlaps or waiting >= max(patience, 1)):
@@ -135,11 +135,13 @@ def weighted(memory: Consensus, rules: Rules) -> Consensus:
 
 
 def screened(
-    memory: Consensus, batch: CheckedBatch, which: np.ndarray
+    memory: Consensus, batch: CheckedBatch, which: np.ndarray, rules: Rules
 ) -> tuple[Consensus, str | None]:
     """With these unlabeled rows waiting for a poll, less the strangers; or why none is kept."""
     if distrust := unready(memory):
         return memory, distrust
+    if rules.window and window.is_stuck(batch.table[which]):
+        return memory, "most of the rows are copies of one"
     rows, dots = memory.store.measured(batch, which)
     kernel = memory.kernel_with(dots, rows.vectors.lengths)
     familiar = kernel.max(axis=1) >= STRANGE

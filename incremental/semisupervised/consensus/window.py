@@ -1,7 +1,6 @@
 """Following drift: a window of each class's latest rows, whose pseudo-labels stand."""
 
 import numpy as np
-import pandas as pd
 
 from incremental.inputs.table import Table
 from incremental.monitoring.repeats import cell_checksums
@@ -18,9 +17,10 @@ def expired(labels: np.ndarray, batches: np.ndarray, window: int) -> np.ndarray:
     return np.asarray((ages(labels) > window) & (batches < batches.max()))
 
 
-def originals(table: Table) -> np.ndarray:
-    """The rows that copy no earlier one. Blank or stuck rows would fill a class's window."""
-    return ~pd.Index(cell_checksums(table)).duplicated()
+def is_stuck(table: Table) -> bool:
+    """Whether most rows are copies of one, blank or not. They would fill a class's window."""
+    copies = np.unique(cell_checksums(table), return_counts=True)[1]
+    return bool(copies.max() > max(len(table) / 2, 1))
 
 
 def lost_classes(scores: np.ndarray, labels: np.ndarray) -> np.ndarray:

@@ -59,7 +59,9 @@ def usual_strangeness(
     """The `strangeness` of these `rows` among the known ones, each left out in turn.
 
     Its copies are left out with it, or a batch that came twice would make any fresh row strange.
+    But a row with many, such as an empty text, recurs by nature and would set the bar for all.
     """
     dots, lengths = held[rows][:, known], held.diagonal()[rows]
-    dots[lengths[:, None] + held.diagonal()[known] - 2 * dots <= _COPY * lengths[:, None]] = -np.inf
+    same = lengths[:, None] + held.diagonal()[known] - 2 * dots <= _COPY * lengths[:, None]
+    dots[same & (same.sum(axis=1, keepdims=True) <= NEIGHBORS)] = -np.inf
     return strangeness(dots, lengths, held, labels, known)
