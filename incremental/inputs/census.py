@@ -31,7 +31,7 @@ from incremental.inputs.kinds import (
 from incremental.inputs.layouts import Relayout, confined, relayout
 from incremental.inputs.reading import Reader
 from incremental.inputs.schema import Schema
-from incremental.inputs.text import hashed, mean_words
+from incremental.inputs.text import hashed, hashed_in_column, mean_words
 from incremental.inputs.vocabulary import Arrivals, revised_vocabulary, room_in_column
 
 # The values before a batch that a tally still counts. A change of kind loses what a column has
@@ -294,8 +294,8 @@ class Survey:
 
     def _cell_hashes(self, position: int) -> NDArray[np.uint64]:
         column = self.rows.column(position)
-        hashes = hashed(f"{position} {cells.folded(cells.spelled(v))}" for v in column.values)
-        return column.by_row(pd.util.hash_array(hashes), 0, np.uint64)
+        texts = (cells.folded(cells.spelled(value)) for value in column.values)
+        return column.by_row(hashed_in_column(position, texts), 0, np.uint64)
 
     def _calendars(self, labels: NDArray, classes: NDArray) -> dict[int, Calendar]:
         calendars = {}

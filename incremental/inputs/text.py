@@ -13,6 +13,7 @@ from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from incremental.inputs.projection import projected
@@ -44,6 +45,11 @@ def _spaced(character: str) -> str:
 
 def hashed(terms: Iterable[str]) -> NDArray[np.int64]:
     return np.fromiter((crc32(term.encode(errors="replace")) for term in terms), np.int64)
+
+
+def hashed_in_column(position: int, texts: Iterable[str]) -> NDArray[np.uint64]:
+    """To be summed over a row's cells. Checksums alone are so regular that the sums collide."""
+    return np.asarray(pd.util.hash_array(hashed(f"{position} {text}" for text in texts)))
 
 
 def words(text: str) -> list[str]:

@@ -1,6 +1,5 @@
 """Telling that rows have been learned before, from fingerprints that give none away."""
 
-import zlib
 from dataclasses import dataclass, replace
 from hashlib import blake2b
 
@@ -12,7 +11,7 @@ from scipy.stats import poisson
 from incremental.inputs.batch import CheckedBatch
 from incremental.inputs.labels import UNLABELED
 from incremental.inputs.table import Table
-from incremental.inputs.text import hashed
+from incremental.inputs.text import hashed, hashed_in_column
 
 BATCHES_KEPT = 1024
 N_BITS = 2**18
@@ -29,9 +28,9 @@ MOST_OVERWRITTEN = 0.05
 
 def row_hashes(batch: CheckedBatch) -> NDArray[np.uint64]:
     """(2, n) Of each row's cells and whether it has a label; and of its label too."""
-    names = [zlib.crc32(repr(label).encode()) for label in [*batch.classes.tolist(), None]]
+    names = hashed(map(repr, [*batch.classes.tolist(), None])).astype(np.uint64)
     cells = pd.util.hash_array(cell_checksums(batch.table, batch.labels == UNLABELED))
-    return np.array([cells, pd.util.hash_array(cells + np.array(names, np.uint64)[batch.labels])])
+    return np.array([cells, pd.util.hash_array(cells + names[batch.labels])])
 
 
 def are_overwritten(wrong: NDArray, n_rows: int) -> bool:
@@ -66,8 +65,7 @@ def cell_checksums(table: Table, *more: NDArray) -> NDArray[np.uint64]:
     sums = _checksums(np.column_stack([table.numbers, *more]))
     for position, cells in table.strings.items():
         places, texts = pd.factorize(cells)
-        by_text = hashed(f"{position} {text}" for text in texts)
-        sums += pd.util.hash_array(np.append(by_text, 0))[places]
+        sums += np.append(hashed_in_column(position, texts), np.uint64(0))[places]
     return sums
 
 
